@@ -8,7 +8,7 @@ import { ELEMENT_TYPES, OnnxWriter } from './onnx-writer.js';
 import { quantizeRows, transpose } from './quantize.js';
 
 /** Part of every identity: raise it with any change here that moves the vectors. */
-export const GRAPH_VERSION = 1;
+export const GRAPH_VERSION = 2;
 
 /**
  * An x64 processor without VNNI adds two products of a byte and a weight in 16 bits, which saturate above this
@@ -95,12 +95,11 @@ class BertGraph {
     const projections: string[] = [];
     for (const part of ['query', 'key', 'value'])
       projections.push(await this.linear(input, `${name}.attention.self.${part}`));
-    const context = this.onnx.apply('com.microsoft.MultiHeadAttention', projections, {
-      num_heads: this.config.num_attention_heads,
-    });
+    const heads = this.config.num_attention_heads;
+    const context = this.onnx.apply('Attention', projections, { q_num_heads: heads, kv_num_heads: heads });
     const mixed = await this.linear(context, `${name}.attention.output.dense`);
     const attended = await this.addAndNormalize(mixed, input, `${name}.attention.output`);
-    const widened = this.onnx.apply('com.microsoft.Gelu', [await this.linear(attended, `${name}.intermediate.dense`)]);
+    const widened = this.onnx.apply('Gelu', [await this.linear(attended, `${name}.intermediate.dense`)]);
     return this.addAndNormalize(await this.linear(widened, `${name}.output.dense`), attended, `${name}.output`);
   }
 
@@ -125,9 +124,9 @@ class BertGraph {
       await this.constant(`${name}.LayerNorm.weight`),
       await this.constant(`${name}.LayerNorm.bias`),
     ];
-    return this.onnx.apply('com.microsoft.SkipLayerNormalization', [input, skipped, ...scaleAndShift], {
-      epsilon: this.config.layer_norm_eps,
-    });
+    // Not Add, which the runtime would fuse into a SkipLayerNormalization that takes six times as long as these two.
+    const sum = this.onnx.apply('Sum', [input, skipped]);
+    return this.onnx.apply('LayerNormalization', [sum, ...scaleAndShift], { epsilon: this.config.layer_norm_eps });
   }
 
   private async constant(name: string): Promise<string> {

@@ -59,29 +59,20 @@ export class OnnxWriter {
     return name;
   }
 
-  /** Adds an operator, such as `Add` or `com.microsoft.Gelu`, and returns its first output. */
+  /** Adds an operator such as `Add` or `com.microsoft.DynamicQuantizeMatMul`. An attribute that is whole is an integer. */
   apply(operator: string, inputs: string[], attributes: Record<string, number> = {}): string {
-    return this.applyWithOutputs(1, operator, inputs, attributes)[0];
-  }
-
-  applyWithOutputs(
-    count: number,
-    operator: string,
-    inputs: string[],
-    attributes: Record<string, number> = {},
-  ): string[] {
-    const outputs = Array.from({ length: count }, () => `value${this.valueCount++}`);
+    const output = `value${this.valueCount++}`;
     const path = operator.split('.');
     this.graph.nodes.push({
       operator: path.pop(),
       domain: path.join('.'),
       inputs,
-      outputs,
+      outputs: [output],
       attributes: Object.entries(attributes).map(([name, value]) =>
         Number.isInteger(value) ? { name, whole: value, kind: 2 } : { name, real: value, kind: 1 },
       ),
     });
-    return outputs;
+    return output;
   }
 
   /** Makes `value` the graph's output, and writes the graph. */
@@ -89,10 +80,10 @@ export class OnnxWriter {
     this.graph.nodes.push({ operator: 'Identity', inputs: [value], outputs: [name] });
     this.graph.outputs.push(port(name, 'float32', shape));
     const operatorSets = [
-      { domain: '', version: 17 },
+      { domain: '', version: 23 },
       { domain: 'com.microsoft', version: 1 },
     ];
-    const model = { version: 8, producer: 'gristmill', operatorSets, graph: this.graph };
+    const model = { version: 11, producer: 'gristmill', operatorSets, graph: this.graph };
     const bytes = protobuf.parse(SCHEMA).root.lookupType('Model').encode(model).finish();
     writeFileSync(join(this.build, BUILD_FILES.graph), bytes);
   }
