@@ -1,0 +1,60 @@
+import { availableParallelism } from 'node:os';
+import type { CrackedDocument } from '../definitions/document.js';
+import { ProcessPool } from '../processes/pool.js';
+import { formatNamed } from './formats/registry.js';
+
+/** Raise it when the same bytes would crack to another result, so that indexed documents are read again. */
+export const CRACKER_VERSION: number = 1;
+
+/** `forOcr`: the images whose text would otherwise be lost. `all`: every embedded picture as well. */
+export type ImageMode = 'none' | 'forOcr' | 'all';
+
+export interface CrackRequest {
+  /** A file name or path. Only its last part counts, as a hint of the format. */
+  name: string;
+  bytes: Uint8Array;
+  images: ImageMode;
+}
+
+export interface CrackerOptions {
+  /** How long a parser may go without finishing a page, sheet or member. */
+  timeoutMs?: number;
+  /** For each parser process. */
+  memoryLimitBytes?: number;
+}
+
+const MOST_PARSERS = 8;
+/** Small files queued in each parser, so that it works on while this process writes a transaction. */
+const DEPTH = 32;
+const TEXT_BYTES_PER_SLOT = 64 * 1024;
+const BINARY_BYTES_PER_SLOT = 16 * 1024;
+
+/** Turns files into text in child processes, so that a parser which hangs or crashes costs one file. */
+export class Cracker {
+  private readonly pool: ProcessPool<CrackRequest, CrackedDocument>;
+
+  constructor({ timeoutMs = 120_000, memoryLimitBytes = 1.5 * 2 ** 30 }: CrackerOptions = {}) {
+    this.pool = new ProcessPool({
+      entry: 'crack/child.js',
+      role: 'the parser',
+      size: Math.min(availableParallelism(), MOST_PARSERS),
+      depth: DEPTH,
+      idleMs: 1000,
+      timeoutMs,
+      memoryLimitBytes,
+      execArgv: ['--max-semi-space-size=4'],
+      // One native thread and one arena, so that what a large file freed is reused by the next.
+      env: { UV_THREADPOOL_SIZE: '1', MALLOC_ARENA_MAX: '1' },
+    });
+  }
+
+  /** Rejects with a `GristmillError` whose message gives the cause but not the file's name. */
+  crack({ name, bytes, images }: CrackRequest): Promise<CrackedDocument> {
+    const bytesPerSlot = formatNamed(name)?.isText ? TEXT_BYTES_PER_SLOT : BINARY_BYTES_PER_SLOT;
+    return this.pool.run({ name, bytes, images }, Math.min(DEPTH, 1 + bytes.length / bytesPerSlot));
+  }
+
+  close(): Promise<void> {
+    return this.pool.close();
+  }
+}

@@ -1,0 +1,13 @@
+import iconv, { type Encoding } from 'iconv-lite';
+import { chardet } from 'jschardet';
+import { GristmillError } from '../definitions/errors.js';
+
+/** Those that people still save in. Among all that the detector knows, a short text often fits an extinct one best. */
+const ENCODINGS = `ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255
+  cp1256 cp1257 iso-8859-2 koi8-r cp874 cp932 euc-jis-2004 cp949 gb18030 big5hkscs`.split(/\s+/);
+
+export function decodeText(bytes: Buffer): string {
+  const { encoding } = chardet.detect(bytes, { includeEncodings: ENCODINGS, maxBytes: bytes.length });
+  if (!encoding) throw new GristmillError('corrupt', 'the file is corrupt: it holds binary data, not text');
+  return iconv.decode(bytes, encoding.replace(/-sig$/i, '') as Encoding);
+}

@@ -1,0 +1,77 @@
+import { filledBy, pdfium, scratch, scratchDouble, scratchFloat } from './pdfium.js';
+
+/** Positions are in points, along and across the direction of writing, so that turned text needs no special case. */
+export interface Line {
+  text: string;
+  left: number;
+  right: number;
+  /** The baseline; it falls from one line to the next. */
+  y: number;
+  size: number;
+  /** A hyphen, not in `text`, ended the line. */
+  isHyphenated: boolean;
+}
+
+/** PDFium puts U+FFFE or U+0002 for a hyphen that ends a line, and leaves out the line break. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: see above
+const LINE = /([^\r\n\x02\ufffe]+)([\x02\ufffe]?)/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: what a font without a Unicode map yields
+const MEANINGLESS = /[\x00\x01\x03-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]/g;
+/** Ligatures, and Arabic letters in their positional shapes. */
+const PRESENTATION_FORMS = /[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]+/g;
+
+/** `isGarbled`: the fonts do not say which letters their glyphs are, so only OCR can read the page. */
+export function linesOf(page: number): { lines: Line[]; isGarbled: boolean } {
+  const textPage = pdfium.FPDFText_LoadPage(page);
+  try {
+    const text = textOf(textPage);
+    if ((text.match(MEANINGLESS)?.length ?? 0) > Math.max(20, text.length / 4)) return { lines: [], isGarbled: true };
+    const lines: Line[] = [];
+    for (const { 1: raw, 2: hyphen, index } of text.matchAll(LINE)) {
+      const trimmed = raw.trim();
+      if (!trimmed) continue;
+      const start = index + raw.length - raw.trimStart().length;
+      lines.push({
+        text: trimmed
+          .replace(PRESENTATION_FORMS, (forms) => forms.normalize('NFKC'))
+          .replace(/^[\ue000-\uf8ff](?= )/, '•'),
+        isHyphenated: hyphen !== '',
+        ...geometryOf(textPage, start, start + trimmed.length - 1),
+      });
+    }
+    return { lines, isGarbled: false };
+  } finally {
+    pdfium.FPDFText_ClosePage(textPage);
+  }
+}
+
+function textOf(textPage: number): string {
+  const count = Math.max(0, pdfium.FPDFText_CountChars(textPage));
+  let length = 0;
+  const bytes = filledBy((count + 1) * 4, (pointer) => {
+    length = pdfium.FPDFText_GetText(textPage, 0, count, pointer) - 1;
+  });
+  return bytes.toString('utf16le', 0, Math.max(0, length) * 2);
+}
+
+/** From three characters, since asking for every one would cost more than extracting the text. */
+function geometryOf(textPage: number, first: number, last: number): Omit<Line, 'text' | 'isHyphenated'> {
+  const glyphs = [first, (first + last) >> 1, last].map((index) => glyphAt(textPage, index));
+  const [start, , end] = glyphs;
+  // The middle one of three sizes discounts a drop cap or a footnote mark.
+  const { size, y } = glyphs.toSorted((a, b) => a.size - b.size)[1];
+  return { left: Math.min(start.x, end.x), right: Math.max(start.x, end.x) + size / 2, y, size };
+}
+
+function glyphAt(textPage: number, textIndex: number): { x: number; y: number; size: number } {
+  let index = pdfium.FPDFText_GetCharIndexFromTextIndex(textPage, textIndex);
+  // A space that PDFium supplied has no font.
+  if (index > 0 && pdfium.FPDFText_IsGenerated(textPage, index)) index--;
+  pdfium.FPDFText_GetMatrix(textPage, index, scratch);
+  const [a, b, c, d] = [scratchFloat(0), scratchFloat(1), scratchFloat(2), scratchFloat(3)];
+  const scale = Math.hypot(a, b) || 1;
+  const size = Math.abs((pdfium.FPDFText_GetFontSize(textPage, index) * (a * d - b * c)) / scale);
+  pdfium.FPDFText_GetCharOrigin(textPage, index, scratch, scratch + 8);
+  const [x, y] = [scratchDouble(0), scratchDouble(1)];
+  return { x: (x * a + y * b) / scale, y: (y * a - x * b) / scale, size: Math.round(size * 2) / 2 };
+}

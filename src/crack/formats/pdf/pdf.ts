@@ -1,0 +1,162 @@
+import type { EncodedImage, Properties } from '../../builder.js';
+import { needsPassword } from '../../failures.js';
+import type { Reading } from '../../format.js';
+import { annotationsOf } from './annotations.js';
+import { Layout, type OutlineEntry } from './layout.js';
+import { type Line, linesOf } from './lines.js';
+import { isScan, picturesOf, renderScan } from './page-images.js';
+import { allocate, filledBy, heap, pdfium, release, scratch, stringFrom } from './pdfium.js';
+
+/** The values of `FPDF_GetLastError` for a missing password and an unknown security handler. */
+const ENCRYPTION_ERRORS = [4, 5];
+/** Titles that programs make up from a file's name. */
+const FALSE_TITLE = /^(untitled|microsoft (word|powerpoint) - )|\.(docx?|pdf|dvi|indd|pptx?|xlsx?|qxd|tex|rtf|odt)$/i;
+const MOST_OUTLINE_ENTRIES = 20_000;
+/** PDFium keeps every stream that it has read until the document is closed, which for a scan is the whole file again. */
+const PAGES_PER_OPENING = 50;
+
+export async function read(reading: Reading): Promise<void> {
+  const { bytes } = reading.file;
+  const pointer = allocate(bytes.length);
+  heap.HEAPU8.set(bytes, pointer);
+  const open = () => openDocument(pointer, bytes.length);
+  let document = 0;
+  try {
+    document = open();
+    const pageCount = pdfium.FPDF_GetPageCount(document);
+    reading.out.describe({ ...propertiesOf(document), page_count: pageCount });
+    const pages: PageContent[] = [];
+    let renderedPages = 0;
+    for (let index = 0; index < pageCount; index++) {
+      const page = readPage(document, index, reading);
+      pages.push(page);
+      reading.reportProgress();
+      if (page.images.length > 0 && ++renderedPages % PAGES_PER_OPENING === 0) {
+        pdfium.FPDF_CloseDocument(document);
+        document = 0;
+        document = open();
+      }
+    }
+    if (pages.every((page) => page.isUnreadable)) throw new Error('no page can be read');
+    writePages(pages, outlineOf(document), reading);
+    await embedAttachments(document, reading);
+  } finally {
+    if (document) pdfium.FPDF_CloseDocument(document);
+    release(pointer);
+  }
+}
+
+interface PageContent {
+  lines: Line[];
+  annotations: string[];
+  images: EncodedImage[];
+  isScan?: boolean;
+  isUnreadable?: boolean;
+}
+
+function openDocument(pointer: number, size: number): number {
+  const document = pdfium.FPDF_LoadMemDocument(pointer, size, '');
+  if (document) return document;
+  if (ENCRYPTION_ERRORS.includes(pdfium.FPDF_GetLastError())) {
+    throw needsPassword();
+  }
+  throw new Error('the PDF is damaged or cut short');
+}
+
+function readPage(document: number, index: number, { out }: Reading): PageContent {
+  const page = pdfium.FPDF_LoadPage(document, index);
+  if (!page) {
+    out.warn(`page ${index + 1} is corrupt`);
+    return { lines: [], annotations: [], images: [], isUnreadable: true };
+  }
+  try {
+    const { lines, isGarbled } = linesOf(page);
+    const annotations = annotationsOf(page);
+    const characters = lines.reduce((sum, line) => sum + line.text.length, 0);
+    if (isGarbled || isScan(page, characters)) {
+      const images = out.imageMode === 'none' ? [] : [renderScan(page, isGarbled)];
+      return { lines, annotations, images, isScan: true };
+    }
+    return {
+      lines,
+      annotations,
+      images: out.imageMode === 'all' ? picturesOf(page, (message) => out.warn(`page ${index + 1}: ${message}`)) : [],
+    };
+  } finally {
+    pdfium.FPDF_ClosePage(page);
+  }
+}
+
+/** Pages are written only once all are read, since headings and hyphens are judged against the whole text. */
+function writePages(pages: PageContent[], outline: OutlineEntry[], { out }: Reading): void {
+  const layout = new Layout(
+    pages.map(({ lines }) => lines),
+    outline,
+  );
+  pages.forEach((page, index) => {
+    out.page(index + 1);
+    for (const { text, level } of layout.blocksOf(index)) {
+      if (level) out.heading(level, text);
+      else out.paragraph(text);
+    }
+    for (const annotation of page.annotations) out.item(annotation);
+    if (page.isScan) out.scan(() => page.images[0]);
+    else for (const image of page.images) out.image(image);
+  });
+}
+
+function propertiesOf(document: number): Properties {
+  const value = (name: string) => stringFrom((pointer, size) => pdfium.FPDF_GetMetaText(document, name, pointer, size));
+  const title = value('Title').trim();
+  return {
+    title: FALSE_TITLE.test(title) ? undefined : title,
+    author: value('Author'),
+    subject: value('Subject'),
+    keywords: value('Keywords'),
+    creation_date: dateOf(value('CreationDate')),
+    last_modified: dateOf(value('ModDate')),
+  };
+}
+
+/** `D:20240131093000+01'00'`, of which all but the year is optional. */
+function dateOf(text: string): Date | undefined {
+  const match = /^(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:([+-]\d\d)'?(\d\d)?)?/.exec(text);
+  if (!match) return undefined;
+  const [, year, month = '01', day = '01', hour = '00', minute = '00', second = '00', zone = '+00', zoneMinute = '00'] =
+    match;
+  return new Date(`${year}-${month}-${day}T${hour}:${minute}:${second}${zone}:${zoneMinute}`);
+}
+
+function outlineOf(document: number): OutlineEntry[] {
+  const entries: OutlineEntry[] = [];
+  // A damaged outline can be a cycle.
+  const seen = new Set<number>([0]);
+  function visit(parent: number, level: number): void {
+    let bookmark = pdfium.FPDFBookmark_GetFirstChild(document, parent);
+    while (!seen.has(bookmark) && seen.size < MOST_OUTLINE_ENTRIES) {
+      seen.add(bookmark);
+      const title = stringFrom((pointer, size) => pdfium.FPDFBookmark_GetTitle(bookmark, pointer, size));
+      const pageIndex = pdfium.FPDFDest_GetDestPageIndex(document, pdfium.FPDFBookmark_GetDest(document, bookmark));
+      entries.push({ title, level, pageIndex });
+      if (level < 6) visit(bookmark, level + 1);
+      bookmark = pdfium.FPDFBookmark_GetNextSibling(document, bookmark);
+    }
+  }
+  visit(0, 1);
+  return entries;
+}
+
+async function embedAttachments(document: number, { file, embed }: Reading): Promise<void> {
+  for (let index = 0; index < pdfium.FPDFDoc_GetAttachmentCount(document); index++) {
+    const attachment = pdfium.FPDFDoc_GetAttachment(document, index);
+    const name = stringFrom((pointer, size) => pdfium.FPDFAttachment_GetName(attachment, pointer, size));
+    // Acrobat Distiller attaches its own settings.
+    if (name.endsWith('.joboptions')) continue;
+    await embed(name, () => {
+      if (!pdfium.FPDFAttachment_GetFile(attachment, 0, 0, scratch)) throw new Error('the attachment has no content');
+      const size = heap.HEAPU32[scratch >>> 2];
+      file.budget.spend(1, size);
+      return filledBy(size, (pointer) => pdfium.FPDFAttachment_GetFile(attachment, pointer, size, scratch));
+    });
+  }
+}

@@ -1,0 +1,5 @@
+import type { Reading } from '../format.js';
+
+export async function read({ file, out }: Reading): Promise<void> {
+  out.paragraph(await file.text());
+}

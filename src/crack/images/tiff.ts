@@ -1,0 +1,56 @@
+import UTIF, { type IFD } from 'utif2';
+import { GristmillError } from '../../definitions/errors.js';
+import type { EncodedImage } from '../builder.js';
+import { checkPixels } from '../limits.js';
+import { encodePage } from './png.js';
+
+const TAG = {
+  kind: 't254',
+  width: 't256',
+  height: 't257',
+  compression: 't259',
+  xResolution: 't282',
+  yResolution: 't283',
+};
+const THUMBNAIL_FLAG = 1;
+/** None, the fax codings, LZW, JPEG, Deflate and PackBits. The library leaves any other a black page. */
+const COMPRESSIONS = [1, 2, 3, 4, 5, 6, 7, 8, 32773, 32946];
+
+/** A way to render each page. The OCR engine reads only a TIFF's first page, and not all compressions. */
+export function tiffPages(bytes: Uint8Array): (() => EncodedImage)[] {
+  const { buffer } = new Uint8Array(bytes);
+  const pages = UTIF.decode(buffer).filter(
+    (page) => tag(page, TAG.width) > 0 && !(tag(page, TAG.kind) & THUMBNAIL_FLAG),
+  );
+  if (pages.length === 0) throw new Error('the TIFF holds no image');
+  return pages.map((page) => {
+    checkPixels(tag(page, TAG.width), tag(page, TAG.height));
+    const compression = tag(page, TAG.compression) || 1;
+    if (!COMPRESSIONS.includes(compression)) {
+      throw new GristmillError('unsupported', `unsupported TIFF compression ${compression}`);
+    }
+    // A copy, since decoding stores the pixels on it.
+    return () => render(buffer, { ...page });
+  });
+}
+
+function tag(page: IFD, name: string): number {
+  const value: unknown = (page[name] as unknown[] | undefined)?.[0] ?? 0;
+  return Array.isArray(value) ? value[0] / value[1] : Number(value);
+}
+
+function render(buffer: ArrayBuffer, page: IFD): EncodedImage {
+  UTIF.decodeImage(buffer, page);
+  const rgba = UTIF.toRGBA8(page);
+  // A fax in normal mode has half as many rows to the inch as columns.
+  const stretch = Math.round(tag(page, TAG.xResolution) / tag(page, TAG.yResolution)) === 2 ? 2 : 1;
+  const [width, height] = [page.width, page.height * stretch];
+  const pixels = new Uint8Array(width * height);
+  for (let y = 0; y < height; y++) {
+    for (let x = 0, at = Math.floor(y / stretch) * width * 4; x < width; x++, at += 4) {
+      const shade = (rgba[at] * 77 + rgba[at + 1] * 150 + rgba[at + 2] * 29) >> 8;
+      pixels[y * width + x] = 255 - ((255 - shade) * rgba[at + 3]) / 255;
+    }
+  }
+  return encodePage({ pixels, width, height, stride: width });
+}

@@ -1,0 +1,39 @@
+import type { CompoundFile } from './containers/compound-file.js';
+import type { ZipArchive } from './containers/zip-archive.js';
+import type { ExpansionBudget } from './limits.js';
+import { asBuffer } from './signatures.js';
+
+/** A file's bytes, and views of them that are made once for both identification and reading. */
+export class InputFile {
+  readonly bytes: Buffer;
+  private decoded?: Promise<string>;
+  private archive?: Promise<ZipArchive>;
+  private compoundFile?: Promise<CompoundFile>;
+
+  constructor(
+    readonly name: string,
+    bytes: Uint8Array,
+    readonly budget: ExpansionBudget,
+  ) {
+    this.bytes = asBuffer(bytes);
+  }
+
+  text(): Promise<string> {
+    this.decoded ??= import('./decode.js').then(({ decodeText }) => decodeText(this.bytes));
+    return this.decoded;
+  }
+
+  zip(): Promise<ZipArchive> {
+    this.archive ??= import('./containers/zip-archive.js').then(({ ZipArchive }) =>
+      ZipArchive.open(this.bytes, this.budget),
+    );
+    return this.archive;
+  }
+
+  compound(): Promise<CompoundFile> {
+    this.compoundFile ??= import('./containers/compound-file.js').then(
+      ({ CompoundFile }) => new CompoundFile(this.bytes),
+    );
+    return this.compoundFile;
+  }
+}

@@ -1,0 +1,126 @@
+// Tesseract's WebAssembly build, called directly. The tesseract.js wrapper would add a thread to each process,
+// and cannot turn an image by a right angle.
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { gunzipSync } from 'node:zlib';
+import { imageMeta } from 'image-meta';
+import { GristmillError } from '../../definitions/errors.js';
+import { checkPixels } from '../limits.js';
+import type { Survey, TrainedData, Turns } from './protocol.js';
+
+interface Api {
+  Init(folder: null, languages: string, engineMode: number): number;
+  End(): void;
+  Clear(): void;
+  SetVariable(name: string, value: string): void;
+  SetImageFile(exifOrientation: number, radians: number): number;
+  FindLines(): number;
+  GetGradient(): number;
+  Recognize(monitor: null): number;
+  GetTSVText(page: number): string;
+  DetectOS(results: OrientationResults): boolean;
+}
+
+interface OrientationResults {
+  best_result: { orientation_id: number; script_id: number; sconfidence: number; oconfidence: number };
+  unicharset: { get_script_from_script_id(id: number): string };
+}
+
+interface Core {
+  FS: { writeFile(path: string, data: Uint8Array): void; unlink(path: string): void };
+  TessBaseAPI: new () => Api;
+  OSResults: new () => OrientationResults;
+  destroy(object: unknown): void;
+}
+
+const ENGINE = { legacy: 0, neural: 1 };
+const LAYOUT = { automatic: '3', oneBlock: '6' };
+/** EXIF orientations by quarter turns. */
+const ORIENTATIONS = [1, 6, 3, 8];
+/** Tesseract follows a slighter slope by itself. */
+const SLIGHTEST_SKEW_RADIANS = 0.02;
+
+const core: Core = await createRequire(import.meta.url)('tesseract.js-core/tesseract-core-simd')({
+  TesseractProgress() {},
+});
+const api = new core.TessBaseAPI();
+let loaded = '';
+
+/** Tesseract's table of words, with their places in the layout and their confidences. */
+export function recognize(image: Uint8Array, data: TrainedData[], turns: Turns): string {
+  load(data, ENGINE.neural);
+  api.SetVariable('tessedit_pageseg_mode', LAYOUT.automatic);
+  setImage(image, turns);
+  api.FindLines();
+  const skew = api.GetGradient();
+  if (Math.abs(skew) > SLIGHTEST_SKEW_RADIANS) setImage(image, turns, skew);
+  let words = readWords();
+  if (!/^5\t.*\t\S+$/m.test(words)) {
+    // Layout analysis overlooks a word or two on their own, as on a sign or a label.
+    api.SetVariable('tessedit_pageseg_mode', LAYOUT.oneBlock);
+    setImage(image, turns);
+    words = readWords();
+  }
+  return words;
+}
+
+export function survey(image: Uint8Array, data: TrainedData[]): Survey {
+  load(data, ENGINE.legacy);
+  api.SetVariable('min_characters_to_try', '20');
+  setImage(image, 0);
+  const results = new core.OSResults();
+  try {
+    if (!api.DetectOS(results)) return { turns: 0, isCertain: false };
+    const { orientation_id, script_id, oconfidence, sconfidence } = results.best_result;
+    return {
+      turns: ((4 - orientation_id) % 4) as Turns,
+      script: results.unicharset.get_script_from_script_id(script_id),
+      isCertain: oconfidence >= 2 && sconfidence >= 1,
+    };
+  } finally {
+    core.destroy(results);
+    api.Clear();
+  }
+}
+
+function readWords(): string {
+  api.Recognize(null);
+  const words = api.GetTSVText(0);
+  api.Clear();
+  return words;
+}
+
+function load(data: TrainedData[], engine: number): void {
+  const paths = data.map(({ path }) => path).join();
+  if (paths === loaded) return;
+  api.End();
+  loaded = '';
+  const damaged = () => new GristmillError('unavailable', `OCR data is damaged: replace or delete ${paths}`);
+  try {
+    for (const { code, path } of data) {
+      const bytes = readFileSync(path);
+      core.FS.writeFile(`${code}.traineddata`, path.endsWith('.gz') ? gunzipSync(bytes) : bytes);
+    }
+  } catch {
+    throw damaged();
+  }
+  const status = api.Init(null, data.map(({ code }) => code).join('+'), engine);
+  for (const { code } of data) core.FS.unlink(`${code}.traineddata`);
+  if (status !== 0) throw damaged();
+  loaded = paths;
+}
+
+function setImage(image: Uint8Array, turns: Turns, radians: number = 0): void {
+  const corrupt = () => new GristmillError('corrupt', 'the image is corrupt');
+  let meta: ReturnType<typeof imageMeta>;
+  try {
+    meta = imageMeta(image);
+  } catch {
+    throw corrupt();
+  }
+  checkPixels(meta.width, meta.height);
+  // A camera stores how it was held instead of turning the pixels.
+  const turnsOfCamera = Math.max(0, ORIENTATIONS.indexOf(meta.orientation ?? 1));
+  core.FS.writeFile('/input', image);
+  if (api.SetImageFile(ORIENTATIONS[(turns + turnsOfCamera) % 4], radians) !== 0) throw corrupt();
+}
