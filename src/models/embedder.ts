@@ -15,8 +15,7 @@ export function openEmbedder(model: ModelRecord, settings: ModelSettings): Embed
 
   async function load(signal: AbortSignal): Promise<LoadedEmbedder> {
     if (reference.kind === 'endpoint') return (await import('./endpoint.js')).openEndpoint(reference, model, signal);
-    const [{ ensureBuild }, { openBuild }] = await Promise.all([import('./local/cache.js'), import('./local/run.js')]);
-    return openBuild(await ensureBuild(reference, model, settings, signal));
+    return (await import('./local/cache.js')).openLocalModel(reference, model, settings, signal);
   }
 
   async function use<Result>(action: (embedder: LoadedEmbedder) => Promise<Result>): Promise<Result> {

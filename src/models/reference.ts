@@ -35,6 +35,10 @@ export function parseReference(text: string): Reference {
   );
 }
 
+export function atRevision(reference: HubReference, revision: string): HubReference {
+  return { ...reference, revision, text: reference.text.replace(/^[^#]+/, `${reference.id}@${revision}`) };
+}
+
 function splitPrecision(text: string): { name: string; precision: Precision } {
   return { name: text.replace(/#(fp32|int8)$/, ''), precision: text.endsWith('#fp32') ? 'fp32' : 'int8' };
 }

@@ -1,6 +1,6 @@
 import type { ModelRecord } from '../definitions/model.js';
 import { folderStamp } from './local/folder.js';
-import { parseTypedReference } from './reference.js';
+import { parseReference, parseTypedReference } from './reference.js';
 import type { ModelSettings } from './settings.js';
 
 /**
@@ -13,7 +13,8 @@ export async function resolveModel(
   settings: ModelSettings,
   recorded?: ModelRecord,
 ): Promise<ModelRecord> {
-  const parsed = parseTypedReference(reference);
+  // A recorded hub id stays one, even where the working folder has a path of that name.
+  const parsed = reference === recorded?.reference ? parseReference(reference) : parseTypedReference(reference);
   if (recorded?.reference === parsed.text) {
     if (parsed.kind !== 'folder' || recorded.details.stamp === folderStamp(parsed.folder)) return recorded;
   }

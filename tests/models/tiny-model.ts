@@ -44,7 +44,7 @@ export function tinyVocabulary(): string[] {
   return ['[PAD]', '[UNK]', '[CLS]', '[SEP]', ...'.,:;!?-()', ...short, ...extend(['##'], short), ...triples];
 }
 
-function wordPieceTokenizer(pieces: string[]): object {
+export function wordPieceTokenizer(pieces: string[]): object {
   return {
     added_tokens: pieces.slice(0, 4).map((content, id) => ({ id, content, special: true })),
     normalizer: { type: 'BertNormalizer', clean_text: true, handle_chinese_chars: true, lowercase: true },

@@ -2,11 +2,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { GristmillError } from '../../definitions/errors.js';
 import type { ModelRecord } from '../../definitions/model.js';
-import type { LocalReference } from '../reference.js';
+import type { LoadedEmbedder } from '../embedder.js';
+import { atRevision, type LocalReference } from '../reference.js';
 import type { ModelSettings } from '../settings.js';
 import { BUILD_FILES, buildFolder } from './build-layout.js';
 import { folderStamp } from './folder.js';
 import { recallRecord, rememberRecord } from './known-records.js';
+import { openBuild } from './run.js';
 
 /** A model that any index has used before needs no network and no reading. */
 export async function resolveLocalModel(reference: LocalReference, settings: ModelSettings): Promise<ModelRecord> {
@@ -18,26 +20,52 @@ export async function resolveLocalModel(reference: LocalReference, settings: Mod
   return record;
 }
 
-/** The folder of the recorded model's build, which is made again if it has gone. */
-export async function ensureBuild(
+export async function openLocalModel(
   reference: LocalReference,
   model: ModelRecord,
   settings: ModelSettings,
-  signal?: AbortSignal,
-): Promise<string> {
-  if (!isBuilt(model, settings)) {
-    const pinned = reference.kind === 'hub' ? { ...reference, revision: String(model.details.revision) } : reference;
-    const { identity } = await (await import('./install.js')).installModel(pinned, settings, signal);
-    if (identity !== model.identity) {
-      const asItIsNow = pinned.kind === 'hub' ? `${pinned.id}@${pinned.revision}` : pinned.text;
-      throw new GristmillError(
-        'unavailable',
-        `The model ${model.reference} has changed since the index was built with it. ` +
-          `Restore its files, or embed the documents again: ingest with --embedding ${asItIsNow}`,
-      );
-    }
+  signal: AbortSignal,
+): Promise<LoadedEmbedder> {
+  let restoring: Promise<void> | undefined;
+  async function ensureBuilt(): Promise<void> {
+    if (isBuilt(model, settings)) return;
+    restoring ??= restoreBuild(reference, model, settings, signal).finally(() => {
+      restoring = undefined;
+    });
+    await restoring;
   }
-  return buildFolder(settings.modelsFolder, model.identity);
+
+  await ensureBuilt();
+  const embedder = await openBuild(buildFolder(settings.modelsFolder, model.identity));
+  return {
+    ...embedder,
+    // Children come and go, and the cache may be cleared in the life of a long process.
+    async embed(texts, role) {
+      await ensureBuilt();
+      signal.throwIfAborted();
+      return embedder.embed(texts, role);
+    },
+  };
+}
+
+async function restoreBuild(
+  reference: LocalReference,
+  model: ModelRecord,
+  settings: ModelSettings,
+  signal: AbortSignal,
+): Promise<void> {
+  const pinned = reference.kind === 'hub' ? atRevision(reference, String(model.details.revision)) : reference;
+  const { installModel } = await import('./install.js');
+  const { identity } = await installModel(pinned, settings, signal).catch((error: unknown) => {
+    signal.throwIfAborted();
+    throw error;
+  });
+  if (identity === model.identity) return;
+  throw new GristmillError(
+    'unavailable',
+    `The model ${model.reference} has changed since the index was built with it. ` +
+      `Restore its files, or embed the documents again: ingest with --embedding ${pinned.text}`,
+  );
 }
 
 function isBuilt(model: ModelRecord, settings: ModelSettings): boolean {

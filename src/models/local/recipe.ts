@@ -20,7 +20,7 @@ export interface Recipe {
 /** Attention takes memory by the square of the window, so longer text is windowed even if the model could take it. */
 const LARGEST_WINDOW = 512;
 
-// Files named for one processor are left out: one index may be used on several.
+// The choice does not depend on the processor, since one index may be used on several.
 const ONNX_FILES: Record<Precision, string[]> = {
   int8: ['model_quantized.onnx', 'model_int8.onnx', 'model_quint8_avx2.onnx'],
   fp32: ['model.onnx'],
