@@ -21,7 +21,9 @@ export function openForTest(model: ModelRecord, settings: ModelSettings): Embedd
 }
 
 export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
-  return Array.from(a).reduce((sum, value, i) => sum + value * b[i], 0);
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+  return sum;
 }
 
 export function cosine(a: ArrayLike<number>, b: ArrayLike<number>): number {
