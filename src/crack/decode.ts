@@ -1,6 +1,9 @@
+import { createRequire } from 'node:module';
 import iconv, { type Encoding } from 'iconv-lite';
-import { chardet } from 'jschardet';
 import { GristmillError } from '../definitions/errors.js';
+
+// Its CommonJS build is one file, and loads five times faster.
+const { chardet }: typeof import('jschardet') = createRequire(import.meta.url)('jschardet');
 
 /** Those that people still save in. Among all that the detector knows, a short text often fits an extinct one best. */
 const ENCODINGS = `ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255

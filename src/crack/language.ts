@@ -1,5 +1,5 @@
-import { eld } from 'eld/extrasmall';
 import type { CrackedDocument, LanguageRun } from '../definitions/document.js';
+import { detector } from './language-model.js';
 
 /** A window runs from a paragraph's start to the first paragraph break after this many characters. */
 const SHORTEST_WINDOW = 200;
@@ -25,7 +25,7 @@ export function languageOf(text: string): string | undefined {
     .slice(0, SAMPLE_LENGTH);
   const words = sample.match(PROSE_WORD)?.join(' ') ?? '';
   if (words.length < sample.length * 0.6 || Buffer.byteLength(words) < FEWEST_WORD_BYTES) return undefined;
-  const result = eld.detect(words);
+  const result = detector.detect(words);
   const [best = 0, second = 0] = Object.values(result.getScores());
   // Names and jargon score alike in many languages, while a sentence has a clear winner.
   return result.isReliable() && best - second > 0.02 ? result.language : undefined;

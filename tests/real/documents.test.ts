@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
 import { Cracker } from '../../src/crack/cracker.js';
 import { OcrReader } from '../../src/crack/ocr/reader.js';
 
@@ -10,6 +10,8 @@ const expected: Record<string, { contains: string[]; needsOcr: boolean }> = JSON
   readFileSync(join(folder, 'expected.json'), 'utf8'),
 );
 
+// The samples need English only, so any attempt to download other data fails without a connection.
+vi.stubEnv('GRISTMILL_OCR_DATA_URL', 'data:,');
 const modelsFolder = mkdtempSync(join(tmpdir(), 'gristmill-ocr-'));
 const cracker = new Cracker();
 const ocr = new OcrReader({ modelsFolder });

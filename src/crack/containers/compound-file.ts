@@ -1,5 +1,5 @@
 import CFB from 'cfb';
-import iconv, { type Encoding } from 'iconv-lite';
+import iconv from 'iconv-lite';
 import type { Properties } from '../builder.js';
 
 const PROPERTY_NAMES: Record<number, string> = {
@@ -60,7 +60,7 @@ function readPropertySet(set: Buffer): Properties {
 
 const NAMED_CODEPAGES: Record<number, string> = { 1200: 'utf16le', 10000: 'macintosh', 65001: 'utf8' };
 
-export function encodingOfCodepage(codepage: number = 1252): Encoding {
+export function encodingOfCodepage(codepage: number = 1252): string {
   const name = NAMED_CODEPAGES[codepage] ?? `cp${codepage}`;
   return iconv.encodingExists(name) ? name : 'cp1252';
 }

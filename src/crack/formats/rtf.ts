@@ -1,4 +1,4 @@
-import iconv, { type Encoding } from 'iconv-lite';
+import iconv from 'iconv-lite';
 import { readWithAnydoc } from '../containers/anydoc.js';
 import { encodingOfCodepage } from '../containers/compound-file.js';
 import type { Reading } from '../format.js';
@@ -14,7 +14,7 @@ export async function read({ file, out }: Reading): Promise<void> {
   await readWithAnydoc(bytes, 'rtf', out);
 }
 
-function unescaped(value: string, encoding: Encoding): string {
+function unescaped(value: string, encoding: string): string {
   return value
     .replace(/\\u(-?\d+) ?(?:\\'..|[^\\])?/g, (_, code: string) => String.fromCharCode(Number(code)))
     .replace(/(?:\\'[\da-f]{2})+/gi, (run) => iconv.decode(Buffer.from(run.replaceAll("\\'", ''), 'hex'), encoding))

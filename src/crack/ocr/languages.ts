@@ -5,8 +5,8 @@ const BY_SCRIPT: Record<string, string> = {
   Cyrillic: 'ru:rus be:bel bg:bul sr:srp uk:ukr',
   Arabic: 'ar:ara fa:fas ur:urd',
   Devanagari: 'hi:hin mr:mar',
-  Han: 'zh:chi_sim',
   Japanese: 'ja:jpn',
+  Han: 'zh:chi_sim zh:chi_tra ja:jpn',
   Korean: 'ko:kor',
   Greek: 'el:ell',
   Hebrew: 'he:heb',
@@ -50,8 +50,10 @@ export function ocrLanguage(language: string | undefined): OcrLanguage | undefin
   return LANGUAGES.find((one) => one.language === language);
 }
 
-export function commonestLanguageIn(script: string = ''): OcrLanguage | undefined {
-  return LANGUAGES.find((one) => one.script === (SCRIPT_ALIASES[script] ?? script));
+/** What to try for text in a script. Chinese characters serve three; the other scripts' languages read one another. */
+export function languagesToTry(script: string = ''): OcrLanguage[] {
+  const languages = LANGUAGES.filter((one) => one.script === (SCRIPT_ALIASES[script] ?? script));
+  return script === 'Han' ? languages : languages.slice(0, 1);
 }
 
 export function nameOf({ language }: OcrLanguage): string {

@@ -18,6 +18,8 @@ export interface Recognition {
   confidence: number;
   /** How many characters were seen, noise included. */
   characters: number;
+  /** How many of them were left out. */
+  illegible: number;
   /** What `text` reads as, if that can be told. */
   language?: string;
 }
@@ -27,6 +29,7 @@ export interface Survey {
   turns: Turns;
   /** Tesseract's name, such as `Cyrillic`; unset if there are too few letters to tell. */
   script?: string;
-  /** Whether the shapes are letters beyond doubt, rather than perhaps the texture of a photograph. */
-  isCertain: boolean;
+  /** How clearly the best orientation, and the best script, beat the next. Above 2 is clear. */
+  orientationConfidence: number;
+  scriptConfidence: number;
 }

@@ -1,7 +1,6 @@
 import { availableParallelism } from 'node:os';
-import { messageOf } from '../../definitions/errors.js';
 import { ProcessPool } from '../../processes/pool.js';
-import { commonestLanguageIn, ENGLISH, nameOf, type OcrLanguage, ocrLanguage } from './languages.js';
+import { ENGLISH, languagesToTry, nameOf, type OcrLanguage, ocrLanguage } from './languages.js';
 import type { OcrRequest, Recognition, Survey, TrainedData, Turns } from './protocol.js';
 import { MissingDataError, TrainedDataStore } from './trained-data.js';
 
@@ -30,11 +29,15 @@ interface Attempt extends Recognition {
 const MOST_PROCESSES = 8;
 /** Below this mean confidence, the image may be turned or in another script. */
 const DOUBTFUL_CONFIDENCE = 70;
+/** English is sure of itself even as it drops accents, so the text's own language may score this much lower. */
+const RIGHT_LANGUAGE_ALLOWANCE = 3;
+/** Fewer may be the specks of a picture. */
+const FEWEST_CHARACTERS_OF_TEXT = 50;
 
 /** Reads the text of images with Tesseract, in child processes. */
 export class OcrReader {
-  /** How many images are read at once. */
-  readonly parallelism: number = Math.min(availableParallelism(), MOST_PROCESSES);
+  /** How many images are read at once. One core is left to the models, and with it a process's worth of memory. */
+  readonly parallelism: number = Math.max(1, Math.min(availableParallelism() - 1, MOST_PROCESSES));
   private readonly store: TrainedDataStore;
   private readonly pool: ProcessPool<OcrRequest, Recognition | Survey>;
 
@@ -57,29 +60,23 @@ export class OcrReader {
    * text in a script that could be read gets a warning, and any other is rejected as `unavailable`.
    */
   async read(image: Uint8Array, language?: string): Promise<OcrResult> {
-    const warnings: string[] = [];
     const expected = ocrLanguage(language) ?? ENGLISH;
-    // If the expected language has no data, English shows whether the image needs it at all.
-    let best = await this.recognize(image, expected, 0).catch((error) => {
-      if (expected === ENGLISH || !(error instanceof MissingDataError)) throw error;
-      return this.recognize(image, ENGLISH, 0);
-    });
-    if (best.confidence < DOUBTFUL_CONFIDENCE && best.characters > 0)
-      best = await this.reconsider(image, best, expected);
+    let best = await this.firstAttempt(image, expected);
+    if (isDoubtful(best)) best = await this.reconsider(image, best);
 
-    const evident =
-      ocrLanguage(best.language) ?? (best.text && expected.script === best.readAs.script ? expected : undefined);
-    if (evident && evident !== best.readAs && evident.script === best.readAs.script) {
-      try {
-        best = better(best, await this.recognize(image, evident, best.turns), 3);
-      } catch (error) {
-        if (!(error instanceof MissingDataError)) throw error;
+    const warnings: string[] = [];
+    const evident = ocrLanguage(best.language) ?? (language ? expected : best.readAs);
+    if (best.text && evident.language !== best.readAs.language && evident.script === best.readAs.script) {
+      const again = await this.recognizeIfPossible(image, evident, best.turns);
+      if (again instanceof MissingDataError) {
         warnings.push(
-          `text in ${nameOf(evident)} was read as ${nameOf(best.readAs)}, so some letters may be wrong: ${messageOf(error)}`,
+          `text in ${nameOf(evident)} was read as ${nameOf(best.readAs)}, so some letters may be wrong: ${again.message}`,
         );
-      }
+      } else if (again.confidence + RIGHT_LANGUAGE_ALLOWANCE > best.confidence) best = again;
     }
-    if (!best.text) return { text: '', warnings };
+    if (best.illegible >= Math.max(FEWEST_CHARACTERS_OF_TEXT, best.characters / 3)) {
+      warnings.push('what looks like text could not be read: it may be handwritten, blurred or in another script');
+    }
     return { text: best.text, ...(best.language && { language: best.language }), warnings };
   }
 
@@ -88,16 +85,42 @@ export class OcrReader {
     return this.pool.close();
   }
 
-  /** Reads again if the shapes of the letters show another script or a turned page. */
-  private async reconsider(image: Uint8Array, first: Attempt, expected: OcrLanguage): Promise<Attempt> {
+  /** If the expected language has no data, English shows whether the image needs it at all. */
+  private async firstAttempt(image: Uint8Array, expected: OcrLanguage): Promise<Attempt> {
+    const attempt = await this.recognizeIfPossible(image, expected, 0);
+    if (!(attempt instanceof MissingDataError)) return attempt;
+    const inEnglish = await this.recognize(image, ENGLISH, 0);
+    const needsData = expected.script !== ENGLISH.script && isDoubtful(inEnglish);
+    if (needsData && inEnglish.characters >= FEWEST_CHARACTERS_OF_TEXT) throw attempt;
+    return inEnglish;
+  }
+
+  /** Reads again if the shapes of the letters show a turned page or another script. */
+  private async reconsider(image: Uint8Array, first: Attempt): Promise<Attempt> {
     const data = [await this.store.get('osd', 'script detection')];
-    const { turns, script, isCertain } = (await this.pool.run({ kind: 'survey', image, data })) as Survey;
+    const survey = (await this.pool.run({ kind: 'survey', image, data })) as Survey;
     let best = first;
-    if (turns !== 0) best = better(best, await this.recognize(image, first.readAs, turns));
-    const seen = commonestLanguageIn(script);
-    if (best.confidence >= DOUBTFUL_CONFIDENCE || !seen || seen.script === first.readAs.script || !isCertain)
-      return best;
-    return better(best, await this.recognize(image, seen.script === expected.script ? expected : seen, turns));
+    if (survey.turns !== 0) best = better(best, await this.recognize(image, first.readAs, survey.turns));
+    if (!showsWriting(survey, first)) return best;
+    for (const [index, language] of languagesToTry(survey.script).entries()) {
+      if (!isDoubtful(best)) break;
+      if (language.code === first.readAs.code || (index === 0 && language.script === first.readAs.script)) continue;
+      const attempt = await this.recognizeIfPossible(image, language, survey.turns);
+      if (!(attempt instanceof MissingDataError)) best = better(best, attempt);
+      else if (index === 0) throw attempt;
+    }
+    return best;
+  }
+
+  private recognizeIfPossible(
+    image: Uint8Array,
+    readAs: OcrLanguage,
+    turns: Turns,
+  ): Promise<Attempt | MissingDataError> {
+    return this.recognize(image, readAs, turns).catch((error) => {
+      if (error instanceof MissingDataError) return error;
+      throw error;
+    });
   }
 
   private async recognize(image: Uint8Array, readAs: OcrLanguage, turns: Turns): Promise<Attempt> {
@@ -108,7 +131,16 @@ export class OcrReader {
   }
 }
 
-/** `allowance` favours the second by that many points of confidence. */
-function better(first: Attempt, second: Attempt, allowance: number = 0): Attempt {
-  return second.confidence + allowance > first.confidence ? second : first;
+function isDoubtful({ confidence, characters }: Attempt): boolean {
+  return characters > 0 && confidence < DOUBTFUL_CONFIDENCE;
+}
+
+/** A photograph gets a script too, but no clear orientation, and few characters. */
+function showsWriting({ orientationConfidence, scriptConfidence }: Survey, { characters }: Attempt): boolean {
+  if (orientationConfidence > 1 && scriptConfidence > 2) return true;
+  return orientationConfidence > 1.8 && characters >= FEWEST_CHARACTERS_OF_TEXT;
+}
+
+function better(first: Attempt, second: Attempt): Attempt {
+  return second.confidence > first.confidence ? second : first;
 }

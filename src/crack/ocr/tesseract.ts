@@ -7,6 +7,7 @@ import { imageMeta } from 'image-meta';
 import { GristmillError } from '../../definitions/errors.js';
 import { checkPixels } from '../limits.js';
 import type { Survey, TrainedData, Turns } from './protocol.js';
+import { linesIn, meanConfidence, type TextLine } from './words.js';
 
 interface Api {
   Init(folder: null, languages: string, engineMode: number): number;
@@ -14,6 +15,7 @@ interface Api {
   Clear(): void;
   SetVariable(name: string, value: string): void;
   SetImageFile(exifOrientation: number, radians: number): number;
+  SetRectangle(left: number, top: number, width: number, height: number): void;
   FindLines(): number;
   GetGradient(): number;
   Recognize(monitor: null): number;
@@ -34,7 +36,9 @@ interface Core {
 }
 
 const ENGINE = { legacy: 0, neural: 1 };
-const LAYOUT = { automatic: '3', oneBlock: '6' };
+const LAYOUT = { automatic: '3', oneBlock: '6', bareLine: '13' };
+const CONFIDENCE = { doubtful: 60, sure: 85 };
+const MOST_REREAD_LINES = 20;
 /** EXIF orientations by quarter turns. */
 const ORIENTATIONS = [1, 6, 3, 8];
 /** Tesseract follows a slighter slope by itself. */
@@ -46,22 +50,32 @@ const core: Core = await createRequire(import.meta.url)('tesseract.js-core/tesse
 const api = new core.TessBaseAPI();
 let loaded = '';
 
-/** Tesseract's table of words, with their places in the layout and their confidences. */
-export function recognize(image: Uint8Array, data: TrainedData[], turns: Turns): string {
+export function recognize(image: Uint8Array, data: TrainedData[], turns: Turns): TextLine[] {
   load(data, ENGINE.neural);
   api.SetVariable('tessedit_pageseg_mode', LAYOUT.automatic);
   setImage(image, turns);
   api.FindLines();
   const skew = api.GetGradient();
   if (Math.abs(skew) > SLIGHTEST_SKEW_RADIANS) setImage(image, turns, skew);
-  let words = readWords();
-  if (!/^5\t.*\t\S+$/m.test(words)) {
+  let lines = readLines(LAYOUT.automatic);
+  if (lines.length === 0) {
     // Layout analysis overlooks a word or two on their own, as on a sign or a label.
-    api.SetVariable('tessedit_pageseg_mode', LAYOUT.oneBlock);
     setImage(image, turns);
-    words = readWords();
+    lines = readLines(LAYOUT.oneBlock);
   }
-  return words;
+  if (meanConfidence(lines.flatMap(({ words }) => words)) >= CONFIDENCE.doubtful) rereadShortLines(lines);
+  api.Clear();
+  return lines;
+}
+
+/** A few words give too little to estimate a line's height from. Read as a bare strip, they often come out right. */
+function rereadShortLines(lines: TextLine[]): void {
+  const doubtful = lines.filter(({ words }) => words.length <= 3 && meanConfidence(words) < CONFIDENCE.doubtful);
+  for (const line of doubtful.slice(0, MOST_REREAD_LINES)) {
+    api.SetRectangle(...line.box);
+    const words = readLines(LAYOUT.bareLine).flatMap((found) => found.words);
+    if (meanConfidence(words) >= CONFIDENCE.sure) line.words = words;
+  }
 }
 
 export function survey(image: Uint8Array, data: TrainedData[]): Survey {
@@ -70,12 +84,13 @@ export function survey(image: Uint8Array, data: TrainedData[]): Survey {
   setImage(image, 0);
   const results = new core.OSResults();
   try {
-    if (!api.DetectOS(results)) return { turns: 0, isCertain: false };
+    if (!api.DetectOS(results)) return { turns: 0, orientationConfidence: 0, scriptConfidence: 0 };
     const { orientation_id, script_id, oconfidence, sconfidence } = results.best_result;
     return {
       turns: ((4 - orientation_id) % 4) as Turns,
       script: results.unicharset.get_script_from_script_id(script_id),
-      isCertain: oconfidence >= 2 && sconfidence >= 1,
+      orientationConfidence: oconfidence,
+      scriptConfidence: sconfidence,
     };
   } finally {
     core.destroy(results);
@@ -83,11 +98,10 @@ export function survey(image: Uint8Array, data: TrainedData[]): Survey {
   }
 }
 
-function readWords(): string {
+function readLines(layout: string): TextLine[] {
+  api.SetVariable('tessedit_pageseg_mode', layout);
   api.Recognize(null);
-  const words = api.GetTSVText(0);
-  api.Clear();
-  return words;
+  return linesIn(api.GetTSVText(0));
 }
 
 function load(data: TrainedData[], engine: number): void {

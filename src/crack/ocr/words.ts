@@ -5,7 +5,14 @@ interface Word {
   confidence: number;
 }
 
-const WORD_LEVEL = '5';
+export interface TextLine {
+  /** The same for the lines of one paragraph. */
+  paragraph: string;
+  box: [left: number, top: number, width: number, height: number];
+  words: Word[];
+}
+
+const LEVEL = { line: '4', word: '5' };
 const LEGIBLE_LINE_CONFIDENCE = 50;
 const SURE_WORD_CONFIDENCE = 80;
 /** Tesseract finds words in leaves and brickwork, but few that it is sure of. */
@@ -13,33 +20,32 @@ const LEAST_SURE_SHARE = 0.25;
 /** Tesseract puts spaces between Chinese and Japanese characters. */
 const FALSE_SPACE = /(?<=[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]) (?=[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef])/g;
 
-/** Makes paragraphs of Tesseract's table of words, leaving out what it made of pictures and specks. */
-export function legibleText(table: string): Omit<Recognition, 'language'> {
-  const paragraphs = paragraphsOf(table);
-  const all = paragraphs.flat(2);
-  const legible = paragraphs.map((lines) => lines.filter(isLegible)).filter((lines) => lines.length > 0);
-  const kept = legible.flat(2);
+/** Makes paragraphs of the lines, leaving out what Tesseract made of pictures and specks. */
+export function legibleText(lines: TextLine[]): Omit<Recognition, 'language'> {
+  const all = lines.flatMap(({ words }) => words);
+  const legible = lines.filter(({ words }) => isLegible(words));
+  const kept = legible.flatMap(({ words }) => words);
   const sure = kept.filter(isSure);
   const isText =
     lengthOf(sure) >= Math.max(3, lengthOf(kept) * LEAST_SURE_SHARE, Math.min(20, lengthOf(all) * LEAST_SURE_SHARE));
   return {
-    text: isText ? legible.map(joinLines).join('\n\n') : '',
+    text: isText ? joinLines(legible) : '',
     confidence: meanConfidence(all),
     characters: lengthOf(all),
+    illegible: lengthOf(all) - (isText ? lengthOf(kept) : 0),
   };
 }
 
-function paragraphsOf(table: string): Word[][][] {
-  const paragraphs = new Map<string, Word[][]>();
+/** Parses Tesseract's table of the layout, in which a line's row comes before those of its words. */
+export function linesIn(table: string): TextLine[] {
+  const lines: TextLine[] = [];
   for (const row of table.split('\n')) {
-    const [level, , block, paragraph, line, , , , , , confidence, text = ''] = row.split('\t');
-    if (level !== WORD_LEVEL || !text.trim()) continue;
-    const lines = paragraphs.get(`${block} ${paragraph}`) ?? [];
-    paragraphs.set(`${block} ${paragraph}`, lines);
-    lines[Number(line)] ??= [];
-    lines[Number(line)].push({ text, confidence: Number(confidence) });
+    const [level, , block, paragraph, , , left, top, width, height, confidence, text = ''] = row.split('\t');
+    if (level === LEVEL.line)
+      lines.push({ paragraph: `${block} ${paragraph}`, box: [+left, +top, +width, +height], words: [] });
+    if (level === LEVEL.word && text.trim()) lines.at(-1)?.words.push({ text, confidence: Number(confidence) });
   }
-  return [...paragraphs.values()].map((lines) => lines.filter(Boolean));
+  return lines.filter(({ words }) => words.length > 0);
 }
 
 function isSure({ text, confidence }: Word): boolean {
@@ -55,15 +61,18 @@ function lengthOf(words: Word[]): number {
   return words.reduce((sum, { text }) => sum + text.length, 0);
 }
 
-function meanConfidence(words: Word[]): number {
+export function meanConfidence(words: Word[]): number {
   return words.reduce((sum, { text, confidence }) => sum + text.length * confidence, 0) / (lengthOf(words) || 1);
 }
 
-function joinLines(lines: Word[][]): string {
+function joinLines(lines: TextLine[]): string {
   return lines
-    .map((words) => words.map(({ text }) => text).join(' '))
+    .map(({ paragraph, words }, index) => {
+      const startsParagraph = index > 0 && paragraph !== lines[index - 1].paragraph;
+      return (startsParagraph ? '\n' : '') + words.map(({ text }) => text).join(' ');
+    })
     .join('\n')
     .replace(/(?<=\p{L})-\n(?=\p{Ll})/gu, '')
-    .replace(/\n(?=\p{Ll})/gu, ' ')
+    .replace(/(?<!\n)\n(?=\p{Ll})/gu, ' ')
     .replace(FALSE_SPACE, '');
 }

@@ -16,6 +16,7 @@ export interface Block {
 const HEADING_SIZE_RATIO = 1.15;
 const LONGEST_HEADING = 160;
 const LIST_MARKER = /^([•◦▪‣●○■□–*-]|\(?(\d{1,2}|[a-z])[.)])\s/;
+const SECTION_NUMBER = /^\d{1,2}(\.\d{1,2})*\.? \p{Lu}/u;
 const SENTENCE_END = /[.!?:。]["”’)]?$/;
 const UNSPACED_SCRIPT = /[\u0e00-\u0e7f\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]/;
 
@@ -40,7 +41,7 @@ export class Layout {
       return [gap, gap > 0.8 && gap < 3 ? (/^\p{Ll}/u.test(line.text) ? 10 : 1) : 0];
     });
     this.leading = commonest(gaps) ?? 1.2;
-    const sizes = lines.filter((line) => this.isLarge(line) && looksLikeHeading(line.text)).map(({ size }) => size);
+    const sizes = lines.filter((line) => this.isProminent(line) && looksLikeHeading(line.text)).map(({ size }) => size);
     this.headingSizes = [...new Set(sizes)].sort((a, b) => b - a);
     for (const { title, level, pageIndex } of outline) this.outlineLevels.set(outlineKey(pageIndex, title), level);
   }
@@ -52,19 +53,23 @@ export class Layout {
       const group = groups.at(-1);
       const isHeading = this.outlineLevel(pageIndex, line.text) !== undefined;
       const continues = group && !this.startsParagraph(group, line);
-      if (continues && ((!isHeading && !afterHeading) || this.isLarge(line))) group.push(line);
+      if (continues && ((!isHeading && !afterHeading) || this.isProminent(line))) group.push(line);
       else groups.push([line]);
       afterHeading = isHeading;
     }
     return groups.map((lines) => {
       const text = this.join(lines);
-      const isLarge = lines.length <= 3 && this.isLarge(lines[0]) && looksLikeHeading(text);
-      const bySize = isLarge ? Math.max(1, this.headingSizes.indexOf(lines[0].size) + 1) : undefined;
+      const isProminent = lines.length <= 3 && this.isProminent(lines[0]) && looksLikeHeading(text);
+      const bySize = isProminent ? Math.max(1, this.headingSizes.indexOf(lines[0].size) + 1) : undefined;
       return { text, level: this.outlineLevel(pageIndex, text) ?? bySize };
     });
   }
 
-  private isLarge(line: Line): boolean {
+  private isProminent(line: Line): boolean {
+    if (line.isTurned) return false;
+    // Bold alone also marks labels and table headers.
+    if (line.isBold && (line.size > this.bodySize || (line.size === this.bodySize && SECTION_NUMBER.test(line.text))))
+      return true;
     return line.size >= this.bodySize * HEADING_SIZE_RATIO;
   }
 
@@ -79,9 +84,11 @@ export class Layout {
     const gap = previous.y - line.y;
     if (previous.isHyphenated || Math.abs(gap) < size * 0.6) return false;
     if (Math.abs(previous.size - line.size) > size * 0.12) return true;
-    // Going up means another column, in which the sentence may go on.
-    if (gap < 0) return SENTENCE_END.test(previous.text) || !/^\p{Ll}/u.test(line.text);
-    if (gap > size * (this.leading + 0.25)) return true;
+    const goesOn = !SENTENCE_END.test(previous.text) && /^\p{Ll}/u.test(line.text);
+    // Going up means another column.
+    if (gap < 0) return !goesOn;
+    if (gap > size * (this.leading + (goesOn ? 1 : 0.25))) return true;
+    if (!goesOn && this.isProminent(previous) !== this.isProminent(line)) return true;
     const isIndented = line.left - previous.left > size * 0.7 && line.left - previous.left < size * 5;
     return isIndented && SENTENCE_END.test(previous.text) && !LIST_MARKER.test(previous.text);
   }

@@ -1,4 +1,5 @@
-import { filledBy, pdfium, scratch, scratchDouble, scratchFloat } from './pdfium.js';
+import { bytesFrom, filledBy, pdfium, scratch, scratchDouble, scratchFloat } from './pdfium.js';
+import { inLogicalOrder, RIGHT_TO_LEFT } from './right-to-left.js';
 
 /** Positions are in points, along and across the direction of writing, so that turned text needs no special case. */
 export interface Line {
@@ -10,6 +11,10 @@ export interface Line {
   size: number;
   /** A hyphen, not in `text`, ended the line. */
   isHyphenated: boolean;
+  /** Known only for lines that could be headings. */
+  isBold: boolean;
+  /** Not level with the page, as a stamp in the margin is. */
+  isTurned: boolean;
 }
 
 /** PDFium puts U+FFFE or U+0002 for a hyphen that ends a line, and leaves out the line break. */
@@ -19,6 +24,8 @@ const LINE = /([^\r\n\x02\ufffe]+)([\x02\ufffe]?)/g;
 const MEANINGLESS = /[\x00\x01\x03-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]/g;
 /** Ligatures, and Arabic letters in their positional shapes. */
 const PRESENTATION_FORMS = /[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]+/g;
+const HEADING_SHAPE = /^[\p{Lu}\d].{2,90}(?<![.,;])$/u;
+const BOLD_FONT = /bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx/i;
 
 /** `isGarbled`: the fonts do not say which letters their glyphs are, so only OCR can read the page. */
 export function linesOf(page: number): { lines: Line[]; isGarbled: boolean } {
@@ -32,9 +39,10 @@ export function linesOf(page: number): { lines: Line[]; isGarbled: boolean } {
       if (!trimmed) continue;
       const start = index + raw.length - raw.trimStart().length;
       lines.push({
-        text: trimmed
-          .replace(PRESENTATION_FORMS, (forms) => forms.normalize('NFKC'))
-          .replace(/^[\ue000-\uf8ff](?= )/, '•'),
+        text: legible(
+          RIGHT_TO_LEFT.test(trimmed) ? inLogicalOrder(trimmed, (at) => glyphAt(textPage, start + at).x) : trimmed,
+        ),
+        isBold: HEADING_SHAPE.test(trimmed) && isBold(textPage, start) && isBold(textPage, start + trimmed.length - 1),
         isHyphenated: hyphen !== '',
         ...geometryOf(textPage, start, start + trimmed.length - 1),
       });
@@ -43,6 +51,18 @@ export function linesOf(page: number): { lines: Line[]; isGarbled: boolean } {
   } finally {
     pdfium.FPDFText_ClosePage(textPage);
   }
+}
+
+function legible(text: string): string {
+  // Symbol fonts put their bullets in the private use area.
+  return text.replace(PRESENTATION_FORMS, (forms) => forms.normalize('NFKC')).replace(/^[\ue000-\uf8ff](?= )/, '•');
+}
+
+function isBold(textPage: number, textIndex: number): boolean {
+  const index = pdfium.FPDFText_GetCharIndexFromTextIndex(textPage, textIndex);
+  return BOLD_FONT.test(
+    bytesFrom((pointer, size) => pdfium.FPDFText_GetFontInfo(textPage, index, pointer, size, 0)).toString(),
+  );
 }
 
 function textOf(textPage: number): string {
@@ -55,15 +75,15 @@ function textOf(textPage: number): string {
 }
 
 /** From three characters, since asking for every one would cost more than extracting the text. */
-function geometryOf(textPage: number, first: number, last: number): Omit<Line, 'text' | 'isHyphenated'> {
+function geometryOf(textPage: number, first: number, last: number): Omit<Line, 'text' | 'isHyphenated' | 'isBold'> {
   const glyphs = [first, (first + last) >> 1, last].map((index) => glyphAt(textPage, index));
   const [start, , end] = glyphs;
   // The middle one of three sizes discounts a drop cap or a footnote mark.
-  const { size, y } = glyphs.toSorted((a, b) => a.size - b.size)[1];
-  return { left: Math.min(start.x, end.x), right: Math.max(start.x, end.x) + size / 2, y, size };
+  const { size, y, isTurned } = glyphs.toSorted((a, b) => a.size - b.size)[1];
+  return { left: Math.min(start.x, end.x), right: Math.max(start.x, end.x) + size / 2, y, size, isTurned };
 }
 
-function glyphAt(textPage: number, textIndex: number): { x: number; y: number; size: number } {
+function glyphAt(textPage: number, textIndex: number): { x: number; y: number; size: number; isTurned: boolean } {
   let index = pdfium.FPDFText_GetCharIndexFromTextIndex(textPage, textIndex);
   // A space that PDFium supplied has no font.
   if (index > 0 && pdfium.FPDFText_IsGenerated(textPage, index)) index--;
@@ -73,5 +93,10 @@ function glyphAt(textPage: number, textIndex: number): { x: number; y: number; s
   const size = Math.abs((pdfium.FPDFText_GetFontSize(textPage, index) * (a * d - b * c)) / scale);
   pdfium.FPDFText_GetCharOrigin(textPage, index, scratch, scratch + 8);
   const [x, y] = [scratchDouble(0), scratchDouble(1)];
-  return { x: (x * a + y * b) / scale, y: (y * a - x * b) / scale, size: Math.round(size * 2) / 2 };
+  return {
+    x: (x * a + y * b) / scale,
+    y: (y * a - x * b) / scale,
+    size: Math.round(size * 2) / 2,
+    isTurned: Math.abs(b) > scale / 10,
+  };
 }

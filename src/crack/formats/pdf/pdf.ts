@@ -10,7 +10,8 @@ import { allocate, filledBy, heap, pdfium, release, scratch, stringFrom } from '
 /** The values of `FPDF_GetLastError` for a missing password and an unknown security handler. */
 const ENCRYPTION_ERRORS = [4, 5];
 /** Titles that programs make up from a file's name. */
-const FALSE_TITLE = /^(untitled|microsoft (word|powerpoint) - )|\.(docx?|pdf|dvi|indd|pptx?|xlsx?|qxd|tex|rtf|odt)$/i;
+const FALSE_TITLE =
+  /^(untitled|\(anonymous\)|microsoft (word|powerpoint) - )|\.(docx?|pdf|dvi|indd|pptx?|xlsx?|qxd|tex|rtf|odt|jpe?g|png|tiff?)$/i;
 const MOST_OUTLINE_ENTRIES = 20_000;
 /** PDFium keeps every stream that it has read until the document is closed, which for a scan is the whole file again. */
 const PAGES_PER_OPENING = 50;
