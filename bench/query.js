@@ -13,7 +13,7 @@ import { createWorkspace } from './lib/workspace.js';
 
 const options = program
   .description('Times keyword questions on a large index of real text.')
-  .option('--documents <dir>', "the text to index (default: Debian's linux-doc and dict-gcide)")
+  .option('--documents <dir>', "the text to index (default: Debian's linux-doc, python3-doc and dict-gcide)")
   .option('--questions <file>', 'one question a line', join(import.meta.dirname, 'questions.txt'))
   .option('--runs <n>', 'timed passes over the questions', positiveInteger, 10)
   .option('--json', 'print the result as JSON')

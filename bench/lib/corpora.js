@@ -5,7 +5,7 @@ import { pythonCommand } from './python.js';
 import { filesUnder } from './workspace.js';
 
 /** Keeps the race short, and one document from deciding it. */
-const MAX_CHARACTERS = 500_000;
+const MAX_CHARACTERS = 250_000;
 const EDITED_SHARE = 0.01;
 
 /** Copies the documents that all sides read alike. Long plain text is shortened; other long documents are left out. */

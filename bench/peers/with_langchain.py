@@ -17,6 +17,8 @@ from chunk_table import ChunkTable
 
 # The default of 100 commits ten times as often.
 BATCH_SIZE = 1000
+# On a CPU this is faster than the default of 32.
+MODEL_BATCH_SIZE = 4
 
 
 class Int8Embeddings(Embeddings):
@@ -57,7 +59,7 @@ def open_embeddings() -> Embeddings:
         return Int8Embeddings()
     from langchain_huggingface import HuggingFaceEmbeddings
 
-    return HuggingFaceEmbeddings(model_name=arguments.model)
+    return HuggingFaceEmbeddings(model_name=arguments.model, encode_kwargs={"batch_size": MODEL_BATCH_SIZE})
 
 
 def open_store() -> VectorStore:

@@ -15,9 +15,6 @@ from llama_index.core.vector_stores.types import BasePydanticVectorStore
 
 from chunk_table import ChunkTable
 
-# sentence-transformers sorts a batch by length, so a large one wastes less on padding than the default of 10.
-BATCH_SIZE = 64
-
 
 class Int8Embedding(TransformComponent):
     def __call__(self, nodes, **_):
@@ -53,7 +50,7 @@ def open_embedding() -> TransformComponent:
         return Int8Embedding()
     from llama_index.embeddings.huggingface import HuggingFaceEmbedding
 
-    return HuggingFaceEmbedding(model_name=arguments.model, embed_batch_size=BATCH_SIZE)
+    return HuggingFaceEmbedding(model_name=arguments.model)
 
 
 def open_store() -> BasePydanticVectorStore:
