@@ -1,0 +1,28 @@
+import type { Sql } from './store.js';
+
+/** A path that was ingested, with the globs that it was last ingested with. */
+export interface SourceRow {
+  path: string;
+  include: string[];
+  exclude: string[];
+}
+
+export async function listSources(sql: Sql, pipeline: string): Promise<SourceRow[]> {
+  const rows = await sql.all<{ path: string; selection: string }>(
+    'SELECT path, selection FROM sources WHERE pipeline = ? ORDER BY path',
+    pipeline,
+  );
+  return rows.map(({ path, selection }) => ({ path, ...JSON.parse(selection) }));
+}
+
+export function saveSources(sql: Sql, pipeline: string, sources: readonly SourceRow[]): Promise<void> {
+  return sql.runEach(
+    `INSERT INTO sources (pipeline, path, selection) VALUES (?, ?, ?)
+     ON CONFLICT (pipeline, path) DO UPDATE SET selection = excluded.selection`,
+    sources.map(({ path, include, exclude }) => [pipeline, path, JSON.stringify({ include, exclude })]),
+  );
+}
+
+export async function deleteSources(sql: Sql, pipeline: string, paths: readonly string[]): Promise<void> {
+  await sql.run('DELETE FROM sources WHERE pipeline = ? AND path IN (?*)', pipeline, paths);
+}
