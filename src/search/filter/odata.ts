@@ -1,0 +1,143 @@
+import type { Comparison, Filter } from '../../definitions/query.js';
+import { filterError, type Token, tokenizeFilter } from './odata-tokens.js';
+
+const MAX_LENGTH = 1_000_000;
+const MAX_DEPTH = 100;
+
+/** Each comparison, and what it becomes when its sides change places. */
+const MIRRORED = new Map<string, Comparison>(
+  Object.entries({ eq: 'eq', ne: 'ne', gt: 'lt', ge: 'le', lt: 'gt', le: 'ge' } as const),
+);
+const STRING_TESTS = new Map(
+  Object.entries({ startswith: 'startsWith', endswith: 'endsWith', contains: 'includes' } as const),
+);
+
+export function parseODataFilter(source: string): Filter {
+  if (source.length > MAX_LENGTH) throw filterError(MAX_LENGTH, `a filter may have at most ${MAX_LENGTH} characters`);
+  return new Parser(tokenizeFilter(source)).parseAll();
+}
+
+class Parser {
+  private at = 0;
+  private depth = 0;
+
+  constructor(private readonly tokens: readonly Token[]) {}
+
+  parseAll(): Filter {
+    const filter = this.disjunction();
+    if (this.next.kind !== 'end') this.fail('"and", "or" or the end');
+    return filter;
+  }
+
+  private get next(): Token {
+    return this.tokens[this.at];
+  }
+
+  private disjunction(): Filter {
+    return this.series('or', () => this.series('and', () => this.negation()));
+  }
+
+  private series(kind: 'and' | 'or', operand: () => Filter): Filter {
+    const operands = [operand()];
+    while (this.accept(kind)) operands.push(operand());
+    return operands.length === 1 ? operands[0] : { kind, operands };
+  }
+
+  private negation(): Filter {
+    if (++this.depth > MAX_DEPTH) throw filterError(this.next.offset, `a filter may nest at most ${MAX_DEPTH} deep`);
+    const filter: Filter = this.accept('not') ? { kind: 'not', operand: this.negation() } : this.condition();
+    this.depth--;
+    return filter;
+  }
+
+  private condition(): Filter {
+    if (this.accept('(')) return this.closed(this.disjunction());
+    const first = this.next;
+    if (first.kind === 'literal') {
+      this.at++;
+      if (typeof first.value === 'boolean' && !MIRRORED.has(this.next.text))
+        return { kind: 'constant', value: first.value };
+      const operator = MIRRORED.get(this.comparison()) as Comparison;
+      return { kind: 'compare', operator, field: this.name(), value: first.value };
+    }
+    const name = this.name();
+    if (this.accept('(')) return this.closed(this.call(first));
+    if (this.accept('/')) return this.closed(this.lambda(name));
+    const standsAlone = this.next.kind === 'end' || [')', 'and', 'or'].includes(this.next.text);
+    if (standsAlone) return { kind: 'compare', field: name, operator: 'eq', value: true };
+    const operator = this.comparison();
+    const value =
+      this.next.kind === 'literal' ? this.next.value : this.fail("a value, such as 'text', 12 or 2024-05-01");
+    this.at++;
+    return { kind: 'compare', field: name, operator, value };
+  }
+
+  private call({ text: name, offset }: Token): Filter {
+    const kind = STRING_TESTS.get(name);
+    if (!kind && name !== 'search.in') {
+      throw filterError(
+        offset,
+        `${name} is not supported; the functions are search.in, startswith, endswith and contains`,
+      );
+    }
+    const field = this.name();
+    this.expect(',');
+    const text = this.string();
+    if (kind) return { kind, field, text };
+    const delimiters = new Set(this.accept(',') ? this.string() : ' ,');
+    const values = [''];
+    for (const character of text) {
+      if (delimiters.has(character)) values.push('');
+      else values[values.length - 1] += character;
+    }
+    return { kind: 'in', field, values: values.filter((value) => value !== '') };
+  }
+
+  private lambda(field: string): Filter {
+    const kind = (['any', 'all'] as const).find((word) => this.accept(word)) ?? this.fail('"any" or "all"');
+    this.expect('(');
+    if (kind === 'any' && this.next.text === ')') {
+      return { kind, field, variable: '', condition: { kind: 'constant', value: true } };
+    }
+    const variable = this.name();
+    this.expect(':');
+    return { kind, field, variable, condition: this.disjunction() };
+  }
+
+  private closed(filter: Filter): Filter {
+    this.expect(')');
+    return filter;
+  }
+
+  private comparison(): Comparison {
+    if (!MIRRORED.has(this.next.text)) this.fail('eq, ne, gt, ge, lt or le');
+    return this.tokens[this.at++].text as Comparison;
+  }
+
+  private name(): string {
+    if (this.next.kind !== 'name') this.fail('a field name');
+    return this.tokens[this.at++].text;
+  }
+
+  private string(): string {
+    const { next } = this;
+    if (next.kind !== 'literal' || typeof next.value !== 'string') this.fail('a string in single quotes');
+    this.at++;
+    return next.value;
+  }
+
+  private accept(text: string): boolean {
+    if (this.next.text !== text) return false;
+    this.at++;
+    return true;
+  }
+
+  private expect(text: string): void {
+    if (!this.accept(text)) this.fail(`"${text}"`);
+  }
+
+  private fail(expected: string): never {
+    const { kind, text, offset } = this.next;
+    throw filterError(offset, `expected ${expected}, but found ${kind === 'end' ? 'the end' : `"${text}"`}`);
+  }
+}

@@ -1,0 +1,36 @@
+import type { NumberedEntry } from '../../store/entries.js';
+import type { Generation } from '../../store/generations.js';
+import type { Sql } from '../../store/store.js';
+import { analyzerFor } from '../analysis/analyzer.js';
+import { stemmingLanguage } from '../analysis/languages.js';
+import { Inverter } from './inverter.js';
+import { columnFields, searchableFields } from './segment-format.js';
+import { SegmentWriter } from './segment-writer.js';
+
+/** Writes new entries, whose numbers ascend and are above all others, as one segment. */
+export async function buildSegment(sql: Sql, generation: Generation, entries: readonly NumberedEntry[]): Promise<void> {
+  const { definition } = generation;
+  const ids = Float64Array.from(entries, (entry) => entry.id);
+  const segment = await SegmentWriter.start(sql, generation.id, ids);
+  const { languageField } = definition;
+  const languages = entries.map(({ fields }) => stemmingLanguage(languageField && fields[languageField]));
+
+  for (const { name } of searchableFields(definition)) {
+    const inverters = new Map(
+      [...new Set(languages)].map((language) => [language, new Inverter(analyzerFor(language))]),
+    );
+    const lengths = entries.map(({ fields }, entry) => {
+      const value = (fields[name] ?? []) as string | string[];
+      return (inverters.get(languages[entry]) as Inverter).add(entry, typeof value === 'string' ? [value] : value);
+    });
+    segment.addLengths(name, lengths);
+    for (const [language, inverter] of inverters) inverter.writeTo(segment.addTerms(name, language));
+  }
+  for (const { name } of columnFields(definition)) {
+    segment.addColumn(
+      name,
+      entries.map(({ fields }) => fields[name] ?? null),
+    );
+  }
+  await segment.finish();
+}

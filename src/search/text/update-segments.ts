@@ -1,0 +1,45 @@
+import type { NumberedEntry } from '../../store/entries.js';
+import type { Generation } from '../../store/generations.js';
+import { listSegments, saveTombstones } from '../../store/segments.js';
+import type { Sql } from '../../store/store.js';
+import { buildSegment } from './build-segment.js';
+import { nextMerge } from './merge-policy.js';
+import { mergeSegments } from './merge-segments.js';
+import { markDeleted } from './segment-format.js';
+import { SegmentReader } from './segment-reader.js';
+import { floorIndex } from './sorted.js';
+
+/** Bounds the memory that inverting takes. */
+const MAX_NEW_SEGMENT_SIZE = 10_000;
+
+/** `removed` ascends. */
+export async function updateSegments(
+  sql: Sql,
+  generation: Generation,
+  removed: readonly number[],
+  added: readonly NumberedEntry[],
+): Promise<void> {
+  await bury(sql, generation, removed);
+  for (let start = 0; start < added.length; start += MAX_NEW_SEGMENT_SIZE) {
+    await buildSegment(sql, generation, added.slice(start, start + MAX_NEW_SEGMENT_SIZE));
+  }
+  for (;;) {
+    const run = nextMerge(await listSegments(sql, generation.id));
+    if (!run) return;
+    await mergeSegments(sql, generation, run);
+  }
+}
+
+async function bury(sql: Sql, generation: Generation, removed: readonly number[]): Promise<void> {
+  for (const segment of await listSegments(sql, generation.id)) {
+    const ids = removed.slice(
+      floorIndex(removed, segment.firstEntry - 1) + 1,
+      floorIndex(removed, segment.lastEntry) + 1,
+    );
+    if (ids.length === 0) continue;
+    const entries = await new SegmentReader(segment.id, segment.size).entries(sql);
+    const tombstones = segment.tombstones ?? new Uint8Array(Math.ceil(segment.size / 8));
+    for (const id of ids) markDeleted(tombstones, floorIndex(entries, id));
+    await saveTombstones(sql, segment.id, tombstones, segment.live - ids.length);
+  }
+}
