@@ -1,0 +1,21 @@
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+
+export function isWithin(path: string, root: string): boolean {
+  return path === root || path.startsWith(childPath(root, ''));
+}
+
+/** `join` for paths that are already clean, at a fraction of its cost. */
+export function childPath(folder: string, name: string): string {
+  return folder.endsWith(sep) ? folder + name : folder + sep + name;
+}
+
+/** The one spelling of a path, with links resolved as far as it exists. */
+export function canonicalPath(path: string): string {
+  const absolute = resolve(path);
+  try {
+    return realpathSync.native(absolute);
+  } catch {
+    return dirname(absolute) === absolute ? absolute : join(canonicalPath(dirname(absolute)), basename(absolute));
+  }
+}

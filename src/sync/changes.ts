@@ -1,0 +1,95 @@
+import { childPath, isWithin } from '../sources/paths.js';
+import type { Listing, Source, SourceItem } from '../sources/source.js';
+import { countRows, type LedgerRow, listFolders, readFolder } from '../store/ledger.js';
+import { errorAbout, type Job, type Outcome, skippedOutcome, warningAbout } from './job.js';
+
+export interface Update {
+  kind: 'update';
+  source: Source;
+  item: SourceItem;
+  row: LedgerRow | undefined;
+}
+
+export interface Removal {
+  kind: 'removal';
+  row: LedgerRow;
+}
+
+export type Change = Update | Removal;
+
+/** What comparing one folder with the ledger found: work to do, and outcomes that take none. */
+export interface Difference {
+  changes: Change[];
+  settled: Outcome[];
+}
+
+/** Whether a row was built with the definitions, and into the generation, that the job has. */
+export type IsCurrent = (row: LedgerRow) => boolean;
+
+/** Compares a source with the ledger, a folder at a time. It reads no file and writes nothing. */
+export async function* compare(job: Job, source: Source, isCurrent: IsCurrent): AsyncIterable<Difference> {
+  const rowsIn = (folder: string): Promise<LedgerRow[]> =>
+    job.store.read((sql) => readFolder(sql, job.pipeline, folder));
+  const unlisted = new Set(await job.store.read((sql) => listFolders(sql, job.pipeline, source.root)));
+  const unreadable: string[] = [];
+  const isExcused = (path: string): boolean => unreadable.some((excused) => isWithin(path, excused));
+  let occupied = false;
+  let removals: Change[] = [];
+
+  for await (const listing of source.list()) {
+    const { folder, only } = listing;
+    const known = only === undefined ? unlisted.delete(folder) : !unlisted.has(source.root);
+    const rows = (known ? await rowsIn(folder) : []).filter(({ name }) => only === undefined || name === only);
+    const { difference, missing } = compareFolder(source, listing, rows, isCurrent);
+    for (const { id } of listing.unreadable) unreadable.push(id);
+    for (const row of missing) if (!isExcused(childPath(folder, row.name))) removals.push({ kind: 'removal', row });
+    // Removals wait for a sign that the source is really there.
+    occupied ||= listing.occupied;
+    if (occupied) [difference.changes, removals] = [[...removals, ...difference.changes], []];
+    yield difference;
+  }
+
+  if (!occupied) {
+    yield { changes: [], settled: [await explainEmptiness(job, source.root, unreadable)] };
+    return;
+  }
+  for (const folder of unlisted) {
+    if (isExcused(folder)) continue;
+    yield { changes: (await rowsIn(folder)).map((row) => ({ kind: 'removal', row })), settled: [] };
+  }
+}
+
+function compareFolder(
+  source: Source,
+  listing: Listing,
+  rows: readonly LedgerRow[],
+  isCurrent: IsCurrent,
+): { difference: Difference; missing: Iterable<LedgerRow> } {
+  const byName = new Map(rows.map((row) => [row.name, row]));
+  const changes: Change[] = [];
+  const settled = listing.skipped.map(({ id, message }) => skippedOutcome(id, message));
+  let unchanged = 0;
+  for (const item of listing.items) {
+    const row = byName.get(item.name);
+    byName.delete(item.name);
+    if (row?.fingerprint !== item.fingerprint || !isCurrent(row)) changes.push({ kind: 'update', source, item, row });
+    else if (row.skipReason) settled.push(skippedOutcome(item.path, row.skipReason));
+    else unchanged++;
+  }
+  settled.push({
+    counts: { unchanged },
+    problems: listing.unreadable.map(({ id, message }) => errorAbout(id, message)),
+  });
+  return { difference: { changes, settled }, missing: byName.values() };
+}
+
+/** A source that had documents and now shows nothing at all is more likely unmounted than emptied. */
+async function explainEmptiness(job: Job, root: string, unreadable: readonly string[]): Promise<Outcome> {
+  const { documents } = await job.store.read((sql) => countRows(sql, job.pipeline, root));
+  if (documents === 0) return unreadable.length > 0 ? {} : { problems: [warningAbout(root, 'holds no documents')] };
+  const finding = unreadable.length > 0 ? 'could not be listed' : 'lists as empty, as an unmounted volume does';
+  const kept = documents === 1 ? 'its document was kept' : `its ${documents} documents were kept`;
+  return {
+    problems: [errorAbout(root, `${finding}, so ${kept}. If it is gone for good, forget it with: gristmill remove`)],
+  };
+}

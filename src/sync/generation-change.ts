@@ -1,0 +1,44 @@
+// An index whose entries cannot be kept, as when its model changes, is built anew beside the one being searched.
+import { digestOf } from '../definitions/digest.js';
+import type { FieldDefinition, IndexDefinition } from '../definitions/index-definition.js';
+import {
+  createGeneration,
+  dropGeneration,
+  type Generation,
+  listGenerations,
+  updateGeneration,
+} from '../store/generations.js';
+import { countMissingFrom } from '../store/ledger.js';
+import type { Sql } from '../store/store.js';
+
+/** Whether entries written under `old` are valid under `next`, which may add fields. */
+export function canKeepEntries(old: IndexDefinition, next: IndexDefinition): boolean {
+  const shapeOf = (field: FieldDefinition): string =>
+    digestOf({ ...field, retrievable: undefined, model: field.model?.identity });
+  const shapes = new Set(next.fields.map(shapeOf));
+  return old.languageField === next.languageField && old.fields.every((field) => shapes.has(shapeOf(field)));
+}
+
+/** The generation to write to under `definition`. A half-built one that does not fit it is dropped. */
+export async function prepareGeneration(sql: Sql, definition: IndexDefinition): Promise<Generation> {
+  const generations = await listGenerations(sql, definition.name);
+  const fitting = generations.find((generation) => canKeepEntries(generation.definition, definition));
+  for (const generation of generations) {
+    if (generation.state === 'building' && generation !== fitting) await dropGeneration(sql, generation.id);
+  }
+  if (!fitting) return createGeneration(sql, definition, generations.length === 0 ? 'active' : 'building');
+  const generation = { ...fitting, definition };
+  if (digestOf(definition) !== digestOf(fitting.definition)) await updateGeneration(sql, generation);
+  return generation;
+}
+
+/** Makes a building generation the active one if it has every document. Returns how many it lacks. */
+export async function switchIfComplete(sql: Sql, building: Generation): Promise<number> {
+  const { name } = building.definition;
+  const missing = await countMissingFrom(sql, name, building.id);
+  if (missing > 0) return missing;
+  const [active] = await listGenerations(sql, name);
+  await dropGeneration(sql, active.id);
+  await updateGeneration(sql, { ...building, state: 'active' });
+  return 0;
+}

@@ -1,0 +1,66 @@
+import { GristmillError } from '../../definitions/errors.js';
+import type { Progress } from '../../definitions/job.js';
+import { canonicalPath } from '../../sources/paths.js';
+import type { JobControls } from '../run-job.js';
+
+export const DEFAULT_INDEX = 'default';
+export const DEFAULT_MAX_FILE_MEGABYTES = 256;
+
+export interface IngestOptions extends JobControls {
+  /** Default: `default`. */
+  index?: string;
+  /** Only files that match one of these globs. */
+  include?: readonly string[];
+  /** No files or folders that match one of these globs. */
+  exclude?: readonly string[];
+  /** False loads no model: what this run writes is found by keyword only, until a run with one. */
+  embed?: boolean;
+  /** A hub id, a folder or an OpenAI-compatible URL. Default: the index's model, or one chosen for a new index. */
+  embedding?: string;
+  /** A larger file fails. Default 256. */
+  maxFileMegabytes?: number;
+  /** How long a parser may go without progress on one file. */
+  parseTimeoutSeconds?: number;
+  onProgress?: (progress: Progress) => void;
+  onDownload?: (progress: { file: string; receivedBytes: number; totalBytes: number }) => void;
+}
+
+/** Azure's rule for names, so that every index can be served through its API. */
+export function indexNameOf({ index = DEFAULT_INDEX }: { index?: string }): string {
+  if (/^[a-z0-9][a-z0-9_-]{0,127}$/.test(index)) return index;
+  throw new GristmillError(
+    'invalid',
+    `"${index}" cannot name an index: use up to 128 lower-case letters, digits, - and _`,
+  );
+}
+
+export function localPaths(paths: string | readonly string[]): string[] {
+  const list = typeof paths === 'string' ? [paths] : paths;
+  if (list.length === 0 || list.includes('')) throw new GristmillError('invalid', 'Name a folder or a file');
+  const remote = list.find((path) => /^[a-z][a-z0-9+]+:\/\//i.test(path));
+  if (remote)
+    throw new GristmillError(
+      'invalid',
+      `${remote.split('//')[0]}// sources are not supported: name a folder or a file`,
+    );
+  return [...new Set(list.map(canonicalPath))];
+}
+
+export function checkIngestOptions(options: IngestOptions): void {
+  const refuse = (problem: string): never => {
+    throw new GristmillError('invalid', problem);
+  };
+  indexNameOf(options);
+  if (options.embed === false && options.embedding !== undefined)
+    refuse('A model cannot be named when embedding is off');
+  if (options.embedding === '') refuse('The name of the embedding model is empty');
+  const { maxFileMegabytes = 1, parseTimeoutSeconds = 1 } = options;
+  if (!(maxFileMegabytes > 0 && maxFileMegabytes <= 2000))
+    refuse('The file size limit must be above 0 and at most 2000 MB');
+  if (!(parseTimeoutSeconds > 0 && parseTimeoutSeconds <= 86_400))
+    refuse('The parse timeout must be above 0 and at most 86400 s');
+  for (const glob of [...(options.include ?? []), ...(options.exclude ?? [])]) {
+    if (/^(!|[./]*$)/.test(glob))
+      refuse(`"${glob}" is not a usable glob: name files or folders to include or to exclude`);
+  }
+}

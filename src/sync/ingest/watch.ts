@@ -1,0 +1,58 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { JobReport } from '../../definitions/job.js';
+import { FolderWatcher } from '../../sources/folder/folder-watcher.js';
+import { type IngestContext, ingest } from './ingest.js';
+import type { IngestOptions } from './options.js';
+
+const TICK_MS = 50;
+/** A run starts once changes pause for this long, so that a move or a save is seen whole. */
+const QUIET_MS = 300;
+/** It starts after this long even if they never pause. */
+const MAX_DELAY_MS = 5000;
+/** After a run with failures, the next comes unprompted: this soon at first, then ever later. */
+const FIRST_RETRY_MS = 30_000;
+const LAST_RETRY_MS = 3_600_000;
+
+/** Syncs now, and again after every change, until `options.signal` aborts or the caller stops iterating. */
+export async function* watch(
+  context: IngestContext,
+  paths: readonly string[],
+  options: IngestOptions,
+): AsyncGenerator<JobReport> {
+  let changed: { first: number; last: number } | undefined;
+  let failure: unknown;
+  const onChange = (): void => {
+    changed = { first: changed?.first ?? performance.now(), last: performance.now() };
+  };
+  const onFailure = (error: unknown): void => {
+    failure = error;
+  };
+  const isDue = (now: number): boolean =>
+    !!changed && (now - changed.last > QUIET_MS || now - changed.first > MAX_DELAY_MS);
+  const ownFolders = [context.dataFolder, context.modelsFolder];
+  const watchers = paths.map((path) => new FolderWatcher(path, ownFolders, onChange, onFailure));
+  try {
+    for (const watcher of watchers) await watcher.start();
+    let retryMs = FIRST_RETRY_MS;
+    let unswept = false;
+    while (!options.signal?.aborted) {
+      changed = undefined;
+      // A file that moved during this run may have been seen to go but not yet to arrive, so its results are kept
+      // for one more run. Only one: changes may never pause.
+      const isFollowed = (): boolean => {
+        unswept = !unswept && changed !== undefined;
+        return unswept;
+      };
+      const report = await ingest({ ...context, isFollowed }, paths, options);
+      yield report;
+      const failed = report.status === 'failed';
+      const retryAt = failed ? performance.now() + retryMs : Number.POSITIVE_INFINITY;
+      retryMs = failed ? Math.min(retryMs * 2, LAST_RETRY_MS) : FIRST_RETRY_MS;
+      while (!options.signal?.aborted && !failure && !isDue(performance.now()) && performance.now() < retryAt)
+        await sleep(TICK_MS);
+      if (failure) throw failure;
+    }
+  } finally {
+    await Promise.all(watchers.map((watcher) => watcher.close()));
+  }
+}
