@@ -1,0 +1,39 @@
+import type { Hit } from '../library/search.js';
+import type { Highlight } from '../search/highlight.js';
+import { plain, shortPath, styled } from './terminal.js';
+
+const EXCERPT_LENGTH = 420;
+/** Text shown before the first highlight of an excerpt. */
+const LEAD_IN = 80;
+
+export function describeHit(hit: Hit, position: number): string[] {
+  const place = shortPath(hit.source) + (hit.page === null ? '' : `, page ${hit.page}`);
+  const section = (hit.fields.headings as string[] | null)?.slice(-2).join(' › ');
+  const details = plain([section, hit.score.toFixed(3)].filter(Boolean).join('  '));
+  return [
+    `${position + 1}. ${styled('cyan', place)}  ${styled('dim', details)}`,
+    `   ${excerpt(hit.text, hit.highlights ?? [])}`,
+    '',
+  ];
+}
+
+/** The stretch of text with the most different highlighted words, cut at spaces. */
+function excerpt(text: string, highlights: readonly Highlight[]): string {
+  const within = (from: number, to: number): Highlight[] =>
+    highlights.filter(({ start, end }) => start >= from && end <= to);
+  const varietyFrom = (from: number): number =>
+    new Set(within(from, from + EXCERPT_LENGTH).map(({ start, end }) => text.slice(start, end).toLowerCase())).size;
+  const starts = highlights.map(({ start }) => Math.max(0, Math.min(start - LEAD_IN, text.length - EXCERPT_LENGTH)));
+  const best = starts.reduce((a, b) => (varietyFrom(b) > varietyFrom(a) ? b : a), 0);
+  const toSpace = (at: number): number => at + Math.max(0, text.slice(at, at + 20).search(/\s/));
+  const from = best === 0 ? 0 : toSpace(best);
+  const to = toSpace(from + EXCERPT_LENGTH);
+
+  let shown = from > 0 ? '…' : '';
+  let at = from;
+  for (const { start, end } of within(from, to)) {
+    shown += plain(text.slice(at, start)) + styled(['bold', 'yellow'], text.slice(start, end));
+    at = end;
+  }
+  return (shown + plain(text.slice(at, to)) + (to < text.length ? ' …' : '')).replace(/ +/g, ' ').toWellFormed();
+}

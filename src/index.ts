@@ -1,0 +1,12 @@
+export { type ErrorCode, GristmillError } from './definitions/errors.js';
+export type { FieldValue } from './definitions/index-definition.js';
+export type { JobReport, JobStatus, Problem, Progress, SkillTally } from './definitions/job.js';
+export type { SearchMode } from './definitions/query.js';
+export type { EvaluateOptions } from './library/evaluation.js';
+export { Gristmill, type GristmillOptions } from './library/gristmill.js';
+export type { Hit, SearchOptions } from './library/search.js';
+export type { Evaluation } from './search/evaluation/evaluate.js';
+export type { Metrics } from './search/evaluation/metrics.js';
+export type { Highlight } from './search/highlight.js';
+export type { IngestOptions } from './sync/ingest/options.js';
+export type { IndexStatus } from './sync/status.js';
