@@ -8,9 +8,9 @@ export type PictureLoader = () => Uint8Array | Promise<Uint8Array>;
 export type Properties = Record<string, string | number | Date | undefined>;
 type Place = Pick<DocumentImage, 'contentOffset' | 'pageNumber'>;
 
-/** Control characters, soft hyphens, byte order marks and non-characters. */
+/** Terminal colour codes, control characters, soft hyphens, byte order marks and non-characters. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes
-const INVISIBLE = /[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ufeff\ufffe\uffff]/g;
+const INVISIBLE = /\x1b\[[\d;]*[mK]|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ufeff\ufffe\uffff]/g;
 const LINE_END = /\r\n?|[\v\f\x85\u2028\u2029]/g;
 
 function clean(text: string): string {

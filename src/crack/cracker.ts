@@ -42,7 +42,8 @@ export class Cracker {
       idleMs: 1000,
       timeoutMs,
       memoryLimitBytes,
-      execArgv: ['--max-semi-space-size=4'],
+      // V8 would otherwise let garbage grow to several times what is live.
+      execArgv: ['--max-semi-space-size=2', '--heap-growing-percent=30', '--single-threaded-gc'],
       // One native thread and one arena, so that what a large file freed is reused by the next.
       env: { UV_THREADPOOL_SIZE: '1', MALLOC_ARENA_MAX: '1' },
     });

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
-import iconv, { type Encoding } from 'iconv-lite';
+import iconv from 'iconv-lite';
 import { GristmillError } from '../definitions/errors.js';
+import { isText } from './detect.js';
 
 // Its CommonJS build is one file, and loads five times faster.
 const { chardet }: typeof import('jschardet') = createRequire(import.meta.url)('jschardet');
@@ -11,6 +12,12 @@ const ENCODINGS = `ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp125
 
 export function decodeText(bytes: Buffer): string {
   const { encoding } = chardet.detect(bytes, { includeEncodings: ENCODINGS, maxBytes: bytes.length });
-  if (!encoding) throw new GristmillError('corrupt', 'the file is corrupt: it holds binary data, not text');
-  return iconv.decode(bytes, encoding.replace(/-sig$/i, '') as Encoding);
+  if (!encoding && !isText(bytes))
+    throw new GristmillError('corrupt', 'the file is corrupt: it holds binary data, not text');
+  return iconv.decode(bytes, decoderLabel(encoding ?? 'utf-8', bytes));
+}
+
+/** The detector's `UTF-16` means either byte order, and the decoder's only one. */
+function decoderLabel(encoding: string, bytes: Buffer): string {
+  return encoding === 'UTF-16' && bytes[0] === 0xfe ? 'utf-16be' : encoding.replace(/-sig$/i, '');
 }

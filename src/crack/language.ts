@@ -5,13 +5,16 @@ import { detector } from './language-model.js';
 const SHORTEST_WINDOW = 200;
 /** Where paragraphs are longer than this, lines stand in for them. */
 const LONGEST_WINDOW = 2000;
-/** The detector reads about this much of what it is given. */
-const SAMPLE_LENGTH = 450;
+/** How much of a window is read. */
+const SAMPLE_LENGTH = 280;
 /** Windows between two samples that agree are not read, if the samples are no further apart than this... */
-const SHORTEST_STRIDE = 2000;
+const SHORTEST_STRIDE = 4000;
 /** ...or than this share of the text. */
 const STRIDE_SHARE = 1 / 100;
 const FEWEST_WORD_BYTES = 40;
+/** Names and jargon score low, or alike in many languages, while a sentence has a clear winner. */
+const LOWEST_SCORE = 0.67;
+const NARROWEST_LEAD = 1.05;
 
 /** Words as prose has them: letters between spaces and punctuation, which leaves out code, addresses and part numbers. */
 const PROSE_WORD =
@@ -27,8 +30,9 @@ export function languageOf(text: string): string | undefined {
   if (words.length < sample.length * 0.6 || Buffer.byteLength(words) < FEWEST_WORD_BYTES) return undefined;
   const result = detector.detect(words);
   const [best = 0, second = 0] = Object.values(result.getScores());
-  // Names and jargon score alike in many languages, while a sentence has a clear winner.
-  return result.isReliable() && best - second > 0.02 ? result.language : undefined;
+  // Scores crowd together as they near 1, so the lead is taken between their odds.
+  const lead = best / (1 - best) / (second / (1 - second));
+  return best >= LOWEST_SCORE && lead >= NARROWEST_LEAD && result.isReliable() ? result.language : undefined;
 }
 
 /** Samples sparsely, and bisects between samples that differ to find the paragraph where the language changes. */
@@ -68,7 +72,7 @@ function windowStarts(content: string): number[] {
     const paragraphEnd = ahead.indexOf('\n\n');
     const step = paragraphEnd >= 0 ? paragraphEnd + 2 : ahead.lastIndexOf('\n') + 1 || ahead.length;
     start += SHORTEST_WINDOW + step;
-    if (start >= content.length) return starts;
+    if (start + SHORTEST_WINDOW / 2 >= content.length) return starts;
     starts.push(start);
   }
 }

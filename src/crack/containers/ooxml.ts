@@ -68,7 +68,7 @@ export async function readDrawing(zip: ZipArchive, part: string, flow: Flow): Pr
   let placeholder = '';
   await visitPart(zip, part, {
     text: paragraphs.text,
-    open(name, attributes) {
+    open(name, attributes, qualifiedName) {
       if (name === 'ph') placeholder = attributes.type ?? '';
       else if (name === 'txBody' && REPEATED_PLACEHOLDERS.includes(placeholder)) return 'skip';
       else if (name === 'txBody' && TITLE_PLACEHOLDERS.includes(placeholder)) flow.startHeading(1);
@@ -76,7 +76,7 @@ export async function readDrawing(zip: ZipArchive, part: string, flow: Flow): Pr
         const picture = relationships.get(prefixed(attributes, 'embed'));
         if (picture) flow.picture(() => zip.read(picture.part));
       }
-      return paragraphs.open(name, attributes);
+      return paragraphs.open(name, attributes, qualifiedName);
     },
     close(name) {
       if (name === 'p' && TITLE_PLACEHOLDERS.includes(placeholder)) flow.text(' ');
@@ -96,7 +96,8 @@ export async function readGraphics(zip: ZipArchive, relationships: Relationships
   const series = ['cat', 'val', 'xVal', 'yVal', 'strRef'];
   for (const part of partsOfType(relationships, 'diagramData', 'chart')) {
     await visitPart(zip, part, {
-      open: (name, attributes) => (name === 'extLst' ? 'skip' : paragraphs.open(name, attributes)),
+      open: (name, attributes, qualifiedName) =>
+        name === 'extLst' ? 'skip' : paragraphs.open(name, attributes, qualifiedName),
       text: (text, parent) => paragraphs.text(text, parent === 'v' ? 't' : parent),
       close(name) {
         if (name === 'v') flow.text(' ');

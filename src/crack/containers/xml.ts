@@ -8,7 +8,7 @@ export type Attributes = Record<string, string | undefined>;
 export interface XmlVisitor {
   /** Returns `skip` to pass over the element's content and end. */
   // biome-ignore lint/suspicious/noConfusingVoidType: most visitors return nothing
-  open?(name: string, attributes: Attributes): 'skip' | void;
+  open?(name: string, attributes: Attributes, qualifiedName: string): 'skip' | void;
   text?(text: string, parent: string): void;
   close?(name: string): void;
 }
@@ -31,7 +31,7 @@ function parserFor(visitor: XmlVisitor): Parser {
     {
       onopentag(qualifiedName, attributes) {
         const name = withoutPrefix(qualifiedName);
-        if (skippedDepth > 0 || visitor.open?.(name, attributes) === 'skip') skippedDepth++;
+        if (skippedDepth > 0 || visitor.open?.(name, attributes, qualifiedName) === 'skip') skippedDepth++;
         else open.push(name);
       },
       ontext(text) {

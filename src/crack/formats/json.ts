@@ -7,20 +7,28 @@ const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 export async function read({ file, out }: Reading): Promise<void> {
   const text = await file.text();
   const whole = parse(text);
-  const records =
-    whole === undefined
-      ? text
-          .split(/[\r\n]+/)
-          .filter((line) => line.trim())
-          .map(parse)
-      : [whole];
-  if (records.includes(undefined)) {
+  if (whole !== undefined) {
+    if (isObject(whole) && typeof whole.title === 'string') out.describe({ title: whole.title });
+    write(whole, '', out);
+  } else if (/^(\{.*\}|\[.*\])\s*$/m.test(text)) writeLines(text, out);
+  else {
     out.warn('not valid JSON, so it was read as plain text');
     out.paragraph(text);
-    return;
   }
-  if (isObject(whole) && typeof whole.title === 'string') out.describe({ title: whole.title });
-  write(records, '', out);
+}
+
+/** JSON Lines, of which a log's last is often cut short. */
+function writeLines(text: string, out: DocumentBuilder): void {
+  const invalid: number[] = [];
+  text.split(/\r\n?|\n/).forEach((line, index) => {
+    const record = parse(line);
+    if (record === undefined && line.trim()) invalid.push(index + 1);
+    write(record ?? line, '', out);
+    if (record !== undefined) out.endGroup();
+  });
+  if (invalid.length > 0) {
+    out.warn(`lines that are not valid JSON were read as plain text: ${invalid.length}, from line ${invalid[0]}`);
+  }
 }
 
 /** Numbers are kept as written: a long id would lose digits as a double. */

@@ -18,7 +18,7 @@ markdown.normalizeLink = (address) => address;
 markdown.validateLink = () => true;
 
 export async function read({ file, out }: Reading): Promise<void> {
-  const text = (await file.text()).replace(/\r\n?/g, '\n');
+  const text = (await file.text()).replace(/\r\n?/g, '\n').replaceAll('\0', '');
   const [frontMatter = '', fields = ''] = FRONT_MATTER.exec(text) ?? [];
   for (const name of ['title', 'author', 'description']) {
     out.describe({ [name]: new RegExp(`^${name}:[ \\t]*(["']?)([^>|\\s].*?)\\1[ \\t]*$`, 'im').exec(fields)?.[2] });

@@ -1,8 +1,14 @@
-import msgreader, { type FieldsData } from '@kenjiuno/msgreader';
+import { createRequire } from 'node:module';
+import type { FieldsData } from '@kenjiuno/msgreader';
 import iconv from 'iconv-lite';
 import { encodingOfCodepage } from '../containers/compound-file.js';
 import type { Reading } from '../format.js';
 import { formatAddress, writeMail } from '../mail.js';
+
+// Node and test runners disagree on what importing its default export means.
+const MsgReader: typeof import('@kenjiuno/msgreader').default.default = createRequire(import.meta.url)(
+  '@kenjiuno/msgreader',
+).default;
 
 export async function read(reading: Reading): Promise<void> {
   const { bytes } = reading.file;
@@ -40,8 +46,8 @@ export async function read(reading: Reading): Promise<void> {
   );
 }
 
-function open(bytes: Buffer, ansiEncoding?: string): msgreader.default {
-  const reader = new msgreader.default(new Uint8Array(bytes).buffer);
+function open(bytes: Buffer, ansiEncoding?: string): InstanceType<typeof MsgReader> {
+  const reader = new MsgReader(new Uint8Array(bytes).buffer);
   reader.parserConfig = { ansiEncoding };
   return reader;
 }

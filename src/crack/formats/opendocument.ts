@@ -9,7 +9,7 @@ import { SheetWriter } from '../sheet.js';
 /** Styles, deleted text, and what programs generate rather than people write. */
 const SKIPPED = new Set(
   `meta settings scripts styles automatic-styles master-styles font-face-decls forms tracked-changes note-citation
-  binary-data creator date creator-initials page-number page-count title desc content-validations`.split(/\s+/),
+  binary-data creator-initials date-string page-number page-count content-validations`.split(/\s+/),
 );
 const ASIDES = new Set(['note', 'annotation', 'text-box']);
 const MOST_COLUMNS = 16_384;
@@ -33,10 +33,10 @@ export function openDocumentVisitor(out: DocumentBuilder, flow: Flow, zip?: ZipA
   let visitor = textVisitor(flow, zip);
   let slides = 0;
   return {
-    open(name, attributes) {
+    open(name, attributes, qualifiedName) {
       if (name === 'spreadsheet') visitor = spreadsheetVisitor(out, zip);
       if (name === 'page') out.page(++slides);
-      return visitor.open(name, attributes);
+      return visitor.open(name, attributes, qualifiedName);
     },
     text: (text, parent) => visitor.text(text, parent),
     close(name) {
@@ -45,6 +45,11 @@ export function openDocumentVisitor(out: DocumentBuilder, flow: Flow, zip?: ZipA
       if (name === 'body') out.describe({ page_count: slides });
     },
   };
+}
+
+/** `text:title` and `text:date` are fields whose value is shown; their namesakes describe a shape or a comment. */
+function isSkipped(name: string, qualifiedName: string): boolean {
+  return SKIPPED.has(name) || /^(svg|dc):/.test(qualifiedName);
 }
 
 function pictureLoader(attributes: Attributes, zip?: ZipArchive): (() => Promise<Buffer>) | undefined {
@@ -56,11 +61,8 @@ function textVisitor(flow: Flow, zip?: ZipArchive): Required<XmlVisitor> {
   let paragraphDepth = 0;
   let inSlideTitle = false;
   return {
-    open(name, attributes) {
-      // Within a paragraph, `title` and `date` are fields whose value is shown.
-      const isField =
-        paragraphDepth > 0 && (name === 'title' || name === 'date') && 'style:data-style-name' in attributes;
-      if (SKIPPED.has(name) && !isField) return 'skip';
+    open(name, attributes, qualifiedName) {
+      if (isSkipped(name, qualifiedName)) return 'skip';
       if (name === 'p' || name === 'h') paragraphDepth++;
       if (name === 'frame') inSlideTitle = attributes['presentation:class'] === 'title';
       if (ASIDES.has(name)) flow.startAside();
@@ -98,8 +100,8 @@ function spreadsheetVisitor(out: DocumentBuilder, zip?: ZipArchive): Required<Xm
   let value = '';
   const isCell = (name: string) => name === 'table-cell' || name === 'covered-table-cell';
   return {
-    open(name, attributes) {
-      if (SKIPPED.has(name) || name === 'object') return 'skip';
+    open(name, attributes, qualifiedName) {
+      if (isSkipped(name, qualifiedName) || name === 'object') return 'skip';
       if (name === 'table') {
         sheets.start(attributes['table:name']);
         sheetCount++;

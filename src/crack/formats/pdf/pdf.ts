@@ -20,31 +20,35 @@ export async function read(reading: Reading): Promise<void> {
   const { bytes } = reading.file;
   const pointer = allocate(bytes.length);
   heap.HEAPU8.set(bytes, pointer);
-  const open = () => openDocument(pointer, bytes.length);
-  let document = 0;
+  let opened: OpenPdf | undefined;
   try {
-    document = open();
-    const pageCount = pdfium.FPDF_GetPageCount(document);
-    reading.out.describe({ ...propertiesOf(document), page_count: pageCount });
+    opened = openPdf(pointer, bytes.length);
+    const pageCount = pdfium.FPDF_GetPageCount(opened.document);
+    reading.out.describe({ ...propertiesOf(opened.document), page_count: pageCount });
     const pages: PageContent[] = [];
-    let renderedPages = 0;
     for (let index = 0; index < pageCount; index++) {
-      const page = readPage(document, index, reading);
-      pages.push(page);
-      reading.reportProgress();
-      if (page.images.length > 0 && ++renderedPages % PAGES_PER_OPENING === 0) {
-        pdfium.FPDF_CloseDocument(document);
-        document = 0;
-        document = open();
+      if (index % PAGES_PER_OPENING === PAGES_PER_OPENING - 1 && pages.some((page) => page.images.length > 0)) {
+        const previous = opened;
+        opened = openPdf(pointer, bytes.length);
+        previous.close();
       }
+      pages.push(readPage(opened, index, reading));
+      reading.reportProgress();
     }
     if (pages.every((page) => page.isUnreadable)) throw new Error('no page can be read');
-    writePages(pages, outlineOf(document), reading);
-    await embedAttachments(document, reading);
+    writePages(pages, outlineOf(opened.document), reading);
+    await embedAttachments(opened.document, reading);
   } finally {
-    if (document) pdfium.FPDF_CloseDocument(document);
+    opened?.close();
     release(pointer);
   }
+}
+
+interface OpenPdf {
+  document: number;
+  /** 0 if it has no form. */
+  form: number;
+  close(): void;
 }
 
 interface PageContent {
@@ -55,16 +59,24 @@ interface PageContent {
   isUnreadable?: boolean;
 }
 
-function openDocument(pointer: number, size: number): number {
+function openPdf(pointer: number, size: number): OpenPdf {
   const document = pdfium.FPDF_LoadMemDocument(pointer, size, '');
-  if (document) return document;
-  if (ENCRYPTION_ERRORS.includes(pdfium.FPDF_GetLastError())) {
-    throw needsPassword();
+  if (!document) {
+    throw ENCRYPTION_ERRORS.includes(pdfium.FPDF_GetLastError())
+      ? needsPassword()
+      : new Error('the PDF is damaged or cut short');
   }
-  throw new Error('the PDF is damaged or cut short');
+  const formInfo = pdfium.FPDF_GetFormType(document) && pdfium.PDFiumExt_OpenFormFillInfo();
+  const form = formInfo && pdfium.PDFiumExt_InitFormFillEnvironment(document, formInfo);
+  function close(): void {
+    if (form) pdfium.PDFiumExt_ExitFormFillEnvironment(form);
+    if (formInfo) pdfium.PDFiumExt_CloseFormFillInfo(formInfo);
+    pdfium.FPDF_CloseDocument(document);
+  }
+  return { document, form, close };
 }
 
-function readPage(document: number, index: number, { out }: Reading): PageContent {
+function readPage({ document, form }: OpenPdf, index: number, { out }: Reading): PageContent {
   const page = pdfium.FPDF_LoadPage(document, index);
   if (!page) {
     out.warn(`page ${index + 1} is corrupt`);
@@ -72,7 +84,7 @@ function readPage(document: number, index: number, { out }: Reading): PageConten
   }
   try {
     const { lines, isGarbled } = linesOf(page);
-    const annotations = annotationsOf(page);
+    const annotations = annotationsOf(page, form);
     const characters = lines.reduce((sum, line) => sum + line.text.length, 0);
     if (isGarbled || isScan(page, characters)) {
       const images = out.imageMode === 'none' ? [] : [renderScan(page, isGarbled)];
