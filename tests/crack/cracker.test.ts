@@ -48,7 +48,7 @@ test.each([
   ['a.html', '<p> </p>', 'empty'],
   ['a.pdf', '<html>Not found</html>', 'corrupt'],
   ['a.xlsx', 'just words', 'corrupt'],
-  ['a.txt', '\x01\x02\x03\x80\x04', 'corrupt'],
+  ['a.txt', '\x7fELF\x02\x01\x01\0\0\0\x03\0>\x01', 'corrupt'],
   ['a.pem', 'words', 'unsupported'],
   ['program', '\x7fELF\0', 'unsupported'],
 ])('%s holding %j is rejected as %s', async (name, content, code) => {

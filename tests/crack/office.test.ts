@@ -50,8 +50,8 @@ describe('Word', () => {
   );
 
   test('saved as RTF is read under any name', async () => {
-    const rtf = String.raw`{\rtf1\ansi\ansicpg1252{\info{\title Caf\'e9}}Cr\'e8me {\b br\u251?l\'e9e}\par Next\par}`;
-    expect(await cracked('a.doc', rtf)).toMatchObject({ title: 'Café', content: 'Crème brûlée\n\nNext' });
+    const rtf = String.raw`{\rtf1\ansi\ansicpg1252{\info{\title Caf\'e9}}{\footer Draft\par}Cr\'e8me {\b br\u251?l\'e9e}\par Next\par}`;
+    expect(await cracked('a.doc', rtf)).toMatchObject({ title: 'Café', content: 'Draft\n\nCrème brûlée\n\nNext' });
   });
 
   test('with a password is reported as encrypted', async () => {
@@ -76,7 +76,7 @@ describe('PowerPoint', () => {
           ['slide', '/ppt/slides/2.xml'],
           ['slide', 'slides/3.xml'],
         ),
-        'ppt/slides/1.xml': `<p:sld>${shape('body', 'Untitled')}${shape('sldNum', '3')}</p:sld>`,
+        'ppt/slides/1.xml': `<p:sld>${shape('body', 'Untitled')}<a:p><a:fld type="slidenum"><a:t>3</a:t></a:fld></a:p></p:sld>`,
         'ppt/slides/2.xml': `<p:sld>${shape('title', 'Opening')}${shape('body', 'Welcome')}</p:sld>`,
         'ppt/slides/3.xml': '<p:sld/>',
         'ppt/slides/_rels/1.xml.rels': relationships(['notesSlide', '../notes.xml'], ['diagramData', '../diagram.xml']),

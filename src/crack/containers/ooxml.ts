@@ -59,7 +59,7 @@ export function paragraphVisitor(flow: Flow): Required<XmlVisitor> {
 }
 
 const TITLE_PLACEHOLDERS = ['title', 'ctrTitle'];
-const REPEATED_PLACEHOLDERS = ['sldNum', 'dt', 'sldImg'];
+const GENERATED_FIELD = /^(slidenum|datetime)/;
 
 /** The shapes of a slide, its notes or a sheet's drawing, then the charts and diagrams among them. */
 export async function readDrawing(zip: ZipArchive, part: string, flow: Flow): Promise<Relationships> {
@@ -70,7 +70,7 @@ export async function readDrawing(zip: ZipArchive, part: string, flow: Flow): Pr
     text: paragraphs.text,
     open(name, attributes, qualifiedName) {
       if (name === 'ph') placeholder = attributes.type ?? '';
-      else if (name === 'txBody' && REPEATED_PLACEHOLDERS.includes(placeholder)) return 'skip';
+      else if (name === 'fld' && GENERATED_FIELD.test(attributes.type ?? '')) return 'skip';
       else if (name === 'txBody' && TITLE_PLACEHOLDERS.includes(placeholder)) flow.startHeading(1);
       else if (name === 'blip') {
         const picture = relationships.get(prefixed(attributes, 'embed'));

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import type msgreader from '@kenjiuno/msgreader';
 import type { FieldsData } from '@kenjiuno/msgreader';
 import iconv from 'iconv-lite';
 import { encodingOfCodepage } from '../containers/compound-file.js';
@@ -6,9 +7,7 @@ import type { Reading } from '../format.js';
 import { formatAddress, writeMail } from '../mail.js';
 
 // Node and test runners disagree on what importing its default export means.
-const MsgReader: typeof import('@kenjiuno/msgreader').default.default = createRequire(import.meta.url)(
-  '@kenjiuno/msgreader',
-).default;
+const MsgReader: typeof msgreader.default = createRequire(import.meta.url)('@kenjiuno/msgreader').default;
 
 export async function read(reading: Reading): Promise<void> {
   const { bytes } = reading.file;
@@ -46,7 +45,7 @@ export async function read(reading: Reading): Promise<void> {
   );
 }
 
-function open(bytes: Buffer, ansiEncoding?: string): InstanceType<typeof MsgReader> {
+function open(bytes: Buffer, ansiEncoding?: string): msgreader.default {
   const reader = new MsgReader(new Uint8Array(bytes).buffer);
   reader.parserConfig = { ansiEncoding };
   return reader;

@@ -3,15 +3,18 @@ import { readWithAnydoc } from '../containers/anydoc.js';
 import { encodingOfCodepage } from '../containers/compound-file.js';
 import type { Reading } from '../format.js';
 
+const MARGIN_GROUP = /(?<!\\)\{\\(?:header|footer)[lrf]?(?![a-z]) ?/g;
+
 export async function read({ file, out }: Reading): Promise<void> {
-  const bytes = file.bytes.subarray(file.bytes.indexOf('{'));
-  const head = bytes.toString('latin1', 0, 262_144);
+  const source = file.bytes.toString('latin1', file.bytes.indexOf('{'));
+  const head = source.slice(0, 262_144);
   const encoding = encodingOfCodepage(Number(/\\ansicpg(\d+)/.exec(head)?.[1] ?? 1252));
   for (const name of ['title', 'author', 'subject', 'keywords']) {
     const value = new RegExp(`\\{\\\\${name} ([^{}]*)\\}`).exec(head)?.[1];
     if (value) out.describe({ [name]: unescaped(value, encoding) });
   }
-  await readWithAnydoc(bytes, 'rtf', out);
+  // The library skips page headers and footers, but reads them as plain groups.
+  await readWithAnydoc(Buffer.from(source.replace(MARGIN_GROUP, '{'), 'latin1'), 'rtf', out);
 }
 
 function unescaped(value: string, encoding: string): string {

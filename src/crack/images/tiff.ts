@@ -9,10 +9,12 @@ const TAG = {
   width: 't256',
   height: 't257',
   compression: 't259',
+  colorSpace: 't262',
   xResolution: 't282',
   yResolution: 't283',
 };
 const THUMBNAIL_FLAG = 1;
+const CMYK = 5;
 /** None, the fax codings, LZW, JPEG, Deflate and PackBits. The library leaves any other a black page. */
 const COMPRESSIONS = [1, 2, 3, 4, 5, 6, 7, 8, 32773, 32946];
 
@@ -39,9 +41,20 @@ function tag(page: IFD, name: string): number {
   return Array.isArray(value) ? value[0] / value[1] : Number(value);
 }
 
+/** The library's own conversion works only in a browser. */
+function cmykToRgba({ data, width, height }: IFD): Uint8Array {
+  const rgba = new Uint8Array(width * height * 4).fill(255);
+  const step = Math.floor(data.length / (width * height));
+  for (let pixel = 0; pixel < width * height; pixel++) {
+    const unblackened = 1 - data[pixel * step + 3] / 255;
+    for (let ink = 0; ink < 3; ink++) rgba[pixel * 4 + ink] = (255 - data[pixel * step + ink]) * unblackened;
+  }
+  return rgba;
+}
+
 function render(buffer: ArrayBuffer, page: IFD): EncodedImage {
   UTIF.decodeImage(buffer, page);
-  const rgba = UTIF.toRGBA8(page);
+  const rgba = tag(page, TAG.colorSpace) === CMYK ? cmykToRgba(page) : UTIF.toRGBA8(page);
   // A fax in normal mode has half as many rows to the inch as columns.
   const stretch = Math.round(tag(page, TAG.xResolution) / tag(page, TAG.yResolution)) === 2 ? 2 : 1;
   const [width, height] = [page.width, page.height * stretch];

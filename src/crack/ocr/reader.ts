@@ -137,7 +137,7 @@ function isDoubtful({ confidence, characters }: Attempt): boolean {
 
 /** A photograph gets a script too, but no clear orientation, and few characters. */
 function showsWriting({ orientationConfidence, scriptConfidence }: Survey, { characters }: Attempt): boolean {
-  if (orientationConfidence > 1 && scriptConfidence > 2) return true;
+  if (orientationConfidence > 1.3 && scriptConfidence > 5) return true;
   return orientationConfidence > 1.8 && characters >= FEWEST_CHARACTERS_OF_TEXT;
 }
 
