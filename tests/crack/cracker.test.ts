@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { afterAll, expect, test } from 'vitest';
 import { Cracker } from '../../src/crack/cracker.js';
 import { isSupportedContent, supportOf } from '../../src/crack/detect.js';
@@ -48,11 +49,15 @@ test.each([
   ['a.html', '<p> </p>', 'empty'],
   ['a.pdf', '<html>Not found</html>', 'corrupt'],
   ['a.xlsx', 'just words', 'corrupt'],
-  ['a.txt', '\x7fELF\x02\x01\x01\0\0\0\x03\0>\x01', 'corrupt'],
   ['a.pem', 'words', 'unsupported'],
   ['program', '\x7fELF\0', 'unsupported'],
 ])('%s holding %j is rejected as %s', async (name, content, code) => {
   await expect(cracker.crack(request(name, content))).rejects.toMatchObject({ name: 'GristmillError', code });
+});
+
+test('binary data named as text is rejected as corrupt', async () => {
+  const bytes = gzipSync(Array.from({ length: 500 }, (_, index) => index ** 3).join());
+  await expect(cracker.crack(request('a.txt', bytes))).rejects.toMatchObject({ code: 'corrupt' });
 });
 
 test.each([
