@@ -5,6 +5,8 @@ import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 
 const SAMPLE_INTERVAL_MS = 50;
+/** A side that hangs ends the benchmark with an error. */
+const TIME_LIMIT_MS = 15 * 60_000;
 
 /** @typedef {{file: string, args: string[], env?: Record<string, string>}} Command */
 
@@ -17,7 +19,11 @@ export async function jsonOf({ file, args, env }) {
 /** Times a whole process, and samples the resident memory summed over it and its descendants. */
 export async function measure({ file, args, env }) {
   const started = performance.now();
-  const child = spawn(file, args, { env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(file, args, {
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+    timeout: TIME_LIMIT_MS,
+  });
   const tree = new ProcessTree(child.pid);
   let peakMb = 0;
   const sampler = setInterval(() => {

@@ -1,5 +1,6 @@
 """Text extraction for all peers. Each library is imported when its format is first met."""
 
+import atexit
 import multiprocessing
 import os
 from collections.abc import Iterable, Iterator
@@ -87,6 +88,8 @@ def read_folder(folder: Path) -> Iterator[tuple[str, str]]:
     """Starts reading on every core at once, so that it overlaps the caller's imports. Yields path and text."""
     paths = [os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names]
     pool = multiprocessing.get_context("fork").Pool(CORES)
+    # Also keeps the pool alive: one that is garbage-collected from its own thread deadlocks.
+    atexit.register(pool.terminate)
     texts = pool.imap(read, paths, chunksize=1 + len(paths) // 100)
     pool.close()
     return zip(paths, texts)
