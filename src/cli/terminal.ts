@@ -10,7 +10,7 @@ export function plain(text: string): string {
 
 /** Colours text for stdout, if that is a terminal that wants colour. */
 export function styled(style: Style, text: string): string {
-  return styleText(style, text, { stream: process.stdout });
+  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(style, text) : text;
 }
 
 export function shortPath(path: string): string {

@@ -4,7 +4,8 @@ import { loadStemmer } from './languages.js';
 const MAX_WORD_LENGTH = 128;
 
 const PLAIN = /^[a-z0-9]*$/;
-const INVISIBLE = /\u00ad|\u200c|\u200d|\u0640|[\u0591-\u05c7\u064b-\u065f\ufe00-\ufe0f]/g;
+/** Soft hyphens, joiners, variation selectors, and the optional marks of Hebrew and Arabic. */
+const INVISIBLE = /\u00ad|\u200c|\u200d|\u0640|[\u0591-\u05c7]|[\u064b-\u065f]|[\ufe00-\ufe0f]/g;
 const ACCENTED = /([\p{sc=Latin}\p{sc=Greek}])\p{M}+/gu;
 const LETTER_FOLDS: Record<string, string> = {
   ß: 'ss',
