@@ -1,12 +1,13 @@
 import { openSync, readSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import type * as Runtime from 'onnxruntime-node';
+import type * as Runtime from '../../../vendor/node_modules/onnxruntime-node/dist/index.js';
 import { GristmillError } from '../../definitions/errors.js';
 import { BUILD_FILES } from './build-layout.js';
 
 // Required, since an import would first scan the package's source for its exports.
-const { InferenceSession, Tensor }: typeof Runtime = createRequire(import.meta.url)('onnxruntime-node');
+const requireVendored = createRequire(new URL('../../../vendor/', import.meta.url));
+const { InferenceSession, Tensor }: typeof Runtime = requireVendored('onnxruntime-node');
 
 export interface Sequence {
   ids: number[];
