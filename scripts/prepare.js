@@ -12,6 +12,15 @@ function vendorIsCurrent() {
   });
 }
 
+// Given --global, npm prepares a folder or a git clone without installing its dependencies first.
+if (!existsSync('node_modules/typescript')) {
+  console.error(
+    'Gristmill cannot be built without its development dependencies. In a checkout, run `npm ci` first.\n' +
+      'To install it globally from git, run `npm pack GIT_URL`, then `npm install --global` on the tarball.',
+  );
+  process.exit(1);
+}
+
 // The flags after --ignore-scripts undo settings inherited from the npm that runs this.
 if (!vendorIsCurrent()) run('npm ci --prefix vendor --ignore-scripts --no-global --no-dry-run --no-audit --no-fund');
 run('tsc');
