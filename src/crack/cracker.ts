@@ -35,7 +35,7 @@ export class Cracker {
 
   constructor({ timeoutMs = 120_000, memoryLimitBytes = 1.5 * 2 ** 30 }: CrackerOptions = {}) {
     this.pool = new ProcessPool({
-      entry: 'crack/child.js',
+      entry: '#dist/crack/child.js',
       role: 'the parser',
       size: Math.min(availableParallelism(), MOST_PARSERS),
       depth: DEPTH,

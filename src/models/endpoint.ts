@@ -20,8 +20,8 @@ const replySchema = z.object({
   data: z.array(z.object({ index: z.int().optional(), embedding: z.array(z.number()).min(1) })),
 });
 
-export async function probeEndpoint(endpoint: EndpointReference): Promise<ModelRecord> {
-  const [{ length: dimensions }] = await requestVectors(endpoint, ['a first text'], new AbortController().signal);
+export async function probeEndpoint(endpoint: EndpointReference, signal: AbortSignal): Promise<ModelRecord> {
+  const [{ length: dimensions }] = await requestVectors(endpoint, ['a first text'], signal);
   const { window = ASSUMED_WINDOW, queryPrefix = '', documentPrefix = '' } = usageOfFamily(endpoint.model);
   const details = { window, queryPrefix, documentPrefix };
   return { reference: endpoint.text, identity: digestOf([endpoint.text, dimensions, details]), dimensions, details };

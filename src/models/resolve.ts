@@ -12,12 +12,13 @@ export async function resolveModel(
   reference: string,
   settings: ModelSettings,
   recorded?: ModelRecord,
+  signal: AbortSignal = new AbortController().signal,
 ): Promise<ModelRecord> {
   // A recorded hub id stays one, even where the working folder has a path of that name.
   const parsed = reference === recorded?.reference ? parseReference(reference) : parseTypedReference(reference);
   if (recorded?.reference === parsed.text) {
     if (parsed.kind !== 'folder' || recorded.details.stamp === folderStamp(parsed.folder)) return recorded;
   }
-  if (parsed.kind === 'endpoint') return (await import('./endpoint.js')).probeEndpoint(parsed);
-  return (await import('./local/cache.js')).resolveLocalModel(parsed, settings);
+  if (parsed.kind === 'endpoint') return (await import('./endpoint.js')).probeEndpoint(parsed, signal);
+  return (await import('./local/cache.js')).resolveLocalModel(parsed, settings, signal);
 }

@@ -4,7 +4,7 @@ import { GristmillError } from '../definitions/errors.js';
 import { MEMORY_LIMIT_VARIABLE, OUT_OF_MEMORY_MARK, type Reply } from './protocol.js';
 
 export interface PoolOptions {
-  /** The child's compiled module, below `dist/`. It calls `serveTasks`. */
+  /** The child's compiled module: a path, or `#dist/…`. It calls `serveTasks`. */
   entry: string;
   /** Names the child in errors: "the parser". */
   role: string;
@@ -88,7 +88,7 @@ export class ProcessPool<Request extends Serializable, Result> {
 
   private start(): Child<Request, Result> {
     const { entry, args = [], execArgv = [], env, memoryLimitBytes = 0 } = this.options;
-    const childProcess = fork(createRequire(import.meta.url).resolve(`#dist/${entry}`), args, {
+    const childProcess = fork(createRequire(import.meta.url).resolve(entry), args, {
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
       execArgv,

@@ -17,7 +17,7 @@ export interface OcrResult {
   /** Empty for an image without text. */
   text: string;
   language?: string;
-  /** Each says that the text is worse than it could be, and what to do. Such a result is not worth caching. */
+  /** Each says that the text is worse than it could be, and what to do. */
   warnings: string[];
 }
 
@@ -44,7 +44,7 @@ export class OcrReader {
   constructor({ modelsFolder, onNotice }: OcrOptions) {
     this.store = new TrainedDataStore(modelsFolder, onNotice);
     this.pool = new ProcessPool({
-      entry: 'crack/ocr/child.js',
+      entry: '#dist/crack/ocr/child.js',
       role: 'OCR',
       size: this.parallelism,
       idleMs: 2000,
@@ -70,7 +70,8 @@ export class OcrReader {
       const again = await this.recognizeIfPossible(image, evident, best.turns);
       if (again instanceof MissingDataError) {
         warnings.push(
-          `text in ${nameOf(evident)} was read as ${nameOf(best.readAs)}, so some letters may be wrong: ${again.message}`,
+          `text in ${nameOf(evident)} was read as ${nameOf(best.readAs)}, so some letters may be wrong: ` +
+            `${again.message}. Then remove this file from the index, and ingest it again`,
         );
       } else if (again.confidence + RIGHT_LANGUAGE_ALLOWANCE > best.confidence) best = again;
     }

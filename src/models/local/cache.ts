@@ -11,11 +11,15 @@ import { recallRecord, rememberRecord } from './known-records.js';
 import { openBuild } from './run.js';
 
 /** A model that any index has used before needs no network and no reading. */
-export async function resolveLocalModel(reference: LocalReference, settings: ModelSettings): Promise<ModelRecord> {
+export async function resolveLocalModel(
+  reference: LocalReference,
+  settings: ModelSettings,
+  signal: AbortSignal,
+): Promise<ModelRecord> {
   const stamp = reference.kind === 'folder' ? folderStamp(reference.folder) : undefined;
   const known = await recallRecord(settings.modelsFolder, reference.text);
   if (known && known.details.stamp === stamp && isBuilt(known, settings)) return known;
-  const record = await (await import('./install.js')).installModel(reference, settings);
+  const record = await (await import('./install.js')).installModel(reference, settings, signal);
   await rememberRecord(settings.modelsFolder, record);
   return record;
 }

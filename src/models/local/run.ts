@@ -13,7 +13,7 @@ const SEQUENCES_PER_TASK = 4;
 export async function openBuild(build: string): Promise<LoadedEmbedder> {
   const manifest = readManifest(build);
   const pool = new ProcessPool<Sequence[], Float32Array[]>({
-    entry: 'models/local/child.js',
+    entry: '#dist/models/local/child.js',
     role: 'the embedding model',
     size: availableParallelism(),
     timeoutMs: 300_000,

@@ -127,7 +127,7 @@ class IngestRun {
       reference = choice.reference;
     }
     const known = recorded.find((model) => model.reference === reference) ?? recorded.at(-1);
-    return resolveModel(reference, toolkit.models, known);
+    return resolveModel(reference, toolkit.models, known, stopper.signal);
   }
 
   /** A path within another is synced as part of it. */

@@ -1,5 +1,6 @@
 import { GristmillError } from '../../definitions/errors.js';
 import type { Progress } from '../../definitions/job.js';
+import { parseTypedReference } from '../../models/reference.js';
 import { canonicalPath } from '../../sources/paths.js';
 import type { JobControls } from '../run-job.js';
 
@@ -53,7 +54,7 @@ export function checkIngestOptions(options: IngestOptions): void {
   indexNameOf(options);
   if (options.embed === false && options.embedding !== undefined)
     refuse('A model cannot be named when embedding is off');
-  if (options.embedding === '') refuse('The name of the embedding model is empty');
+  if (options.embedding !== undefined) parseTypedReference(options.embedding);
   const { maxFileMegabytes = 1, parseTimeoutSeconds = 1 } = options;
   if (!(maxFileMegabytes > 0 && maxFileMegabytes <= 2000))
     refuse('The file size limit must be above 0 and at most 2000 MB');
