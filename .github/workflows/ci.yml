@@ -18,7 +18,7 @@ jobs:
       fail-fast: false
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
-        node: ['20', 'lts/*']
+        node: ["20", "lts/*"]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 90
     steps:
