@@ -64,7 +64,6 @@ test('on Cranfield, keyword search reaches 0.375, hybrid beats its parts, and in
   const files = abstracts.map((line) => JSON.parse(line)).map(({ id, text }) => [`${id}.txt`, text]);
   const { docs } = await Workbench.open(Object.fromEntries(files));
   const mill = await openMill();
-  const model = process.env.GRISTMILL_TEST_MODEL ?? ENGLISH_MODEL;
 
   async function scoresWith(index: string, embedding: string) {
     expect((await mill.ingest(docs, { index, embedding })).errors).toEqual([]);
@@ -73,8 +72,8 @@ test('on Cranfield, keyword search reaches 0.375, hybrid beats its parts, and in
     console.log(embedding, modes);
     return Object.fromEntries(Object.entries(modes).map(([mode, { ndcg }]) => [mode, ndcg]));
   }
-  const int8 = await scoresWith('int8', model);
-  const fp32 = await scoresWith('fp32', `${model}#fp32`);
+  const int8 = await scoresWith('int8', ENGLISH_MODEL);
+  const fp32 = await scoresWith('fp32', `${ENGLISH_MODEL}#fp32`);
   expect(int8.keyword).toBeGreaterThanOrEqual(0.375);
   expect(int8.hybrid).toBeGreaterThan(Math.max(int8.keyword, int8.vector));
   for (const mode of ['vector', 'hybrid']) expect(int8[mode]).toBeGreaterThan(fp32[mode] - 0.01);
