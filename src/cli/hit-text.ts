@@ -25,15 +25,21 @@ function excerpt(text: string, highlights: readonly Highlight[]): string {
     new Set(within(from, from + EXCERPT_LENGTH).map(({ start, end }) => text.slice(start, end).toLowerCase())).size;
   const starts = highlights.map(({ start }) => Math.max(0, Math.min(start - LEAD_IN, text.length - EXCERPT_LENGTH)));
   const best = starts.reduce((a, b) => (varietyFrom(b) > varietyFrom(a) ? b : a), 0);
-  const toSpace = (at: number): number => at + Math.max(0, text.slice(at, at + 20).search(/\s/));
-  const from = best === 0 ? 0 : toSpace(best);
-  const to = toSpace(from + EXCERPT_LENGTH);
+  const from = best === 0 ? 0 : cutNear(text, best);
+  const to = cutNear(text, from + EXCERPT_LENGTH);
 
   let shown = from > 0 ? '…' : '';
   let at = from;
   for (const { start, end } of within(from, to)) {
-    shown += plain(text.slice(at, start)) + styled(['bold', 'yellow'], text.slice(start, end));
+    shown += plain(text.slice(at, start)) + styled(['bold', 'yellow'], plain(text.slice(start, end)));
     at = end;
   }
   return (shown + plain(text.slice(at, to)) + (to < text.length ? ' …' : '')).replace(/ +/g, ' ').toWellFormed();
+}
+
+/** The next space if one is near, else the next place that is not inside a character. */
+function cutNear(text: string, at: number): number {
+  const space = text.slice(at, at + 20).search(/\s/);
+  if (space >= 0) return at + space;
+  return (text.codePointAt(at - 1) ?? 0) > 0xffff ? at + 1 : at;
 }

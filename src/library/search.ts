@@ -36,7 +36,7 @@ export interface Hit {
   page: number | null;
   score: number;
   fields: Record<string, FieldValue>;
-  /** Where `text` has the query's words. */
+  /** Where `text` has the query's words, or its phrase. */
   highlights?: Highlight[];
 }
 
@@ -70,7 +70,8 @@ export class PassageSearch {
     const hits = matches.map(({ key, score, fields }): Hit => {
       const { source, title, text, page } = fields as Pick<Hit, 'source' | 'title' | 'text' | 'page'>;
       const hit = { id: key, source, title, text, page, score, fields };
-      return options.highlight ? { ...hit, highlights: highlight(text, fields.language, words) } : hit;
+      if (!options.highlight) return hit;
+      return { ...hit, highlights: highlight(text, fields.language, words, request.query.kind === 'phrase') };
     });
     return { hits };
   }

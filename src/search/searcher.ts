@@ -79,8 +79,8 @@ export class Searcher {
   }
 
   private async run(sql: Sql, view: IndexView, request: SearchRequest, vector?: Float32Array): Promise<SearchResults> {
-    const [[mainLanguage] = ['']] = await view.languages(sql);
-    const words = queryWords(request.query, mainLanguage);
+    const languages = (await view.languages(sql)).map(([language]) => language);
+    const words = queryWords(request.query, languages);
     const scores = await this.score(sql, view, request, words, vector);
     const slots = await rank(sql, view, scores, request.top);
     const entries = await readEntries(

@@ -1,11 +1,10 @@
 import { loadStemmer } from './languages.js';
+import { normalForm } from './tokenizer.js';
 
 /** Longer "words" are encoded data. Their start is enough to find them. */
 const MAX_WORD_LENGTH = 128;
 
 const PLAIN = /^[a-z0-9]*$/;
-/** Soft hyphens, joiners, variation selectors, and the optional marks of Hebrew and Arabic. */
-const INVISIBLE = /\u00ad|\u200c|\u200d|\u0640|[\u0591-\u05c7]|[\u064b-\u065f]|[\ufe00-\ufe0f]/g;
 const ACCENTED = /([\p{sc=Latin}\p{sc=Greek}])\p{M}+/gu;
 const LETTER_FOLDS: Record<string, string> = {
   ß: 'ss',
@@ -19,6 +18,8 @@ const LETTER_FOLDS: Record<string, string> = {
   ё: 'е',
 };
 const FOLDED_LETTER = new RegExp(`[${Object.keys(LETTER_FOLDS).join('')}]`, 'g');
+/** These stemmers know no accents, and would part "résumé" from "resume" and "ёлка" from "елка". */
+const STEMMED_WITHOUT_ACCENTS = new Set(['en', 'ru']);
 
 /**
  * The terms of a word: its stem without accents and, where that differs, the stem of the word as it is typed
@@ -33,17 +34,17 @@ export function analyzerFor(language: string): Analyzer {
   let analyzer = analyzers.get(language);
   if (!analyzer) {
     const stem = loadStemmer(language);
+    // In Turkish, "I" is the capital of "ı", and "İ" of "i".
+    const lowerCase = (word: string): string => (language === 'tr' ? word.toLocaleLowerCase('tr') : word.toLowerCase());
+    const ignoresAccents = STEMMED_WITHOUT_ACCENTS.has(language);
     analyzer = (word) => {
-      const lower = word.slice(0, MAX_WORD_LENGTH).toLowerCase();
+      const start = word.slice(0, MAX_WORD_LENGTH);
+      const lower = lowerCase(start);
       if (PLAIN.test(lower)) return [fold(stem(lower)) || lower];
-      const normal = word
-        .slice(0, MAX_WORD_LENGTH)
-        .normalize('NFKC')
-        .toLowerCase()
-        .replace(INVISIBLE, '')
-        .toWellFormed();
+      const normal = lowerCase(normalForm(start)).toWellFormed();
       if (normal === '') return [];
-      return [...new Set([fold(stem(normal)) || normal, fold(stem(fold(normal))) || normal])];
+      const spellings = ignoresAccents ? [fold(normal)] : [normal, fold(normal)];
+      return [...new Set(spellings.map((spelling) => fold(stem(spelling)) || normal))];
     };
     analyzers.set(language, analyzer);
   }

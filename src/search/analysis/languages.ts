@@ -59,7 +59,9 @@ export function stopWordsOf(language: string): ReadonlySet<string> {
   let words = stopWordSets.get(language);
   if (!words) {
     const name = WITHOUT_STOP_WORDS.has(language) ? undefined : NAMES.get(language);
-    words = new Set<string>(name ? require(`@orama/stopwords/${name}`).stopwords : []);
+    const listed: string[] = name ? require(`@orama/stopwords/${name}`).stopwords : [];
+    // The package's English list lacks "a".
+    words = new Set(language === 'en' ? [...listed, 'a'] : listed);
     stopWordSets.set(language, words);
   }
   return words;

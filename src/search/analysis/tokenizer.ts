@@ -5,11 +5,18 @@ const SEPARATOR = 1;
 const SPACED = 2;
 /** Scripts whose words cannot be told apart by spaces. */
 const UNSPACED = 3;
+/** Belongs to whatever precedes it, be that a word or an emoji. */
+const ATTACHED = 4;
 
-// Soft hyphens and joiners sit inside words.
-const WORD_CHARACTER = /[\p{L}\p{N}\p{M}]|\u00ad|\u200c|\u200d/u;
+const WORD_CHARACTER = /[\p{L}\p{N}]/u;
+/** Marks, the Arabic stretching stroke, and what does not show, except the zero-width space. */
+const ATTACHED_CHARACTER = /(?!\u200b)[\p{M}\p{DI}\u0640]/u;
 const UNSPACED_CHARACTER =
-  /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}ーｰﾞﾟ]|\u3099|\u309a/u;
+  /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}ーｰﾞﾟ]/u;
+/** A character and those that may compose with it: marks, half-width voicing marks, Hangul vowels and finals. */
+const CLUSTER = /.[\p{M}ﾞﾟ\u1160-\u11ff]*/gu;
+/** Soft hyphens, joiners, variation selectors, and the optional marks of Hebrew and Arabic. */
+const OPTIONAL = /\p{DI}|\u0640|[\u0591-\u05c7]|[\u064b-\u065f]/gu;
 
 /** Filled as characters are met. */
 const kinds = new Uint8Array(0x110000);
@@ -17,7 +24,8 @@ const kinds = new Uint8Array(0x110000);
 function classify(codePoint: number): number {
   const character = String.fromCodePoint(codePoint);
   const spacing = UNSPACED_CHARACTER.test(character) ? UNSPACED : SPACED;
-  kinds[codePoint] = WORD_CHARACTER.test(character) ? spacing : SEPARATOR;
+  if (ATTACHED_CHARACTER.test(character)) kinds[codePoint] = ATTACHED;
+  else kinds[codePoint] = WORD_CHARACTER.test(character) ? spacing : SEPARATOR;
   return kinds[codePoint];
 }
 
@@ -32,7 +40,7 @@ export function tokenize(text: string, purpose: 'index' | 'query', sink: WordSin
   for (let at = 0; at <= text.length; at++) {
     const codePoint = at < text.length ? (text.codePointAt(at) as number) : 0x20;
     const kind = kinds[codePoint] || classify(codePoint);
-    if (kind !== runKind) {
+    if (kind !== runKind && kind !== ATTACHED) {
       if (runKind === SPACED) sink(text.slice(runStart, at), position++, runStart, at);
       if (runKind === UNSPACED) position = emitUnspaced(text.slice(runStart, at), runStart, position, purpose, sink);
       runKind = kind;
@@ -44,14 +52,36 @@ export function tokenize(text: string, purpose: 'index' | 'query', sink: WordSin
 }
 
 function emitUnspaced(run: string, start: number, position: number, purpose: string, sink: WordSink): number {
-  const characters = [...run.normalize('NFKC')];
-  const clamp = (offset: number): number => Math.min(offset, start + run.length);
-  let at = start;
+  const { characters, starts, ends } = normalCharacters(run);
   characters.forEach((character, index) => {
-    const emit = (word: string): void => sink(word, position + index, clamp(at), clamp(at + word.length));
-    if (purpose === 'index' || characters.length === 1) emit(character);
-    if (index + 1 < characters.length) emit(character + characters[index + 1]);
-    at += character.length;
+    const from = start + starts[index];
+    if (purpose === 'index' || characters.length === 1) sink(character, position + index, from, start + ends[index]);
+    if (index + 1 < characters.length) {
+      sink(character + characters[index + 1], position + index, from, start + ends[index + 1]);
+    }
   });
   return position + characters.length;
+}
+
+/** The characters of a run in normal form, which may be more or fewer than are written, and where each came from. */
+function normalCharacters(run: string): { characters: string[]; starts: number[]; ends: number[] } {
+  const characters: string[] = [];
+  const starts: number[] = [];
+  const ends: number[] = [];
+  const isNormal = normalForm(run) === run;
+  let at = 0;
+  for (const written of isNormal ? run : (run.match(CLUSTER) as string[])) {
+    for (const character of isNormal ? written : normalForm(written)) {
+      characters.push(character);
+      starts.push(at);
+      ends.push(at + written.length);
+    }
+    at += written.length;
+  }
+  return { characters, starts, ends };
+}
+
+/** Without variants of width or composition, and without characters that do not show or are optional. */
+export function normalForm(text: string): string {
+  return text.normalize('NFKC').replace(OPTIONAL, '');
 }
