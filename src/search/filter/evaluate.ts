@@ -99,9 +99,15 @@ function comparisonTest(field: string, type: FieldType, operator: Comparison, li
     return (value) => compare(value, null);
   }
   const [wanted, given] = [LITERAL_KINDS[type] ?? 'number', literal instanceof Date ? 'date' : typeof literal];
-  if (wanted !== given) refuse(`"${field}" holds a ${wanted}, and cannot be compared with a ${given}`);
-  const operand = literal instanceof Date ? literal.toISOString() : literal;
-  return (value) => (value === null ? operator === 'ne' : compare(value, operand));
+  if (wanted !== given) {
+    const advice = given === 'string' ? `; write a ${wanted} without quotes` : '';
+    refuse(`"${field}" holds a ${wanted}, and cannot be compared with a ${given}${advice}`);
+  }
+  const test: Test<FieldValue> =
+    literal instanceof Date
+      ? (value) => compare(Date.parse(value as string), literal.getTime())
+      : (value) => compare(value, literal);
+  return (value) => (value === null ? operator === 'ne' : test(value));
 }
 
 function refuse(problem: string): never {

@@ -8,10 +8,10 @@ export type Token = { text: string; offset: number } & (
 
 const TOKEN = new RegExp(
   [
-    /'(?<string>[^']*(?:''[^']*)*)'/,
+    /'(?<string>[^']*(?:''[^']*)*)'(?!')/,
     /(?<date>\d{4}-\d\d-\d\d)(?<time>T\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?(?<zone>Z|[+-]\d\d:\d\d)?/,
     /(?<number>-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)/,
-    /(?<name>[\p{L}_][\p{L}\d_.]*)/u,
+    /(?<name>-INF\b|[\p{L}_][\p{L}\d_.]*)/u,
     /[(),:/]/,
   ]
     .map((pattern) => pattern.source)
@@ -22,6 +22,9 @@ const CONSTANTS = new Map<string, Literal>([
   ['true', true],
   ['false', false],
   ['null', null],
+  ['NaN', Number.NaN],
+  ['INF', Number.POSITIVE_INFINITY],
+  ['-INF', Number.NEGATIVE_INFINITY],
 ]);
 
 export function filterError(offset: number, problem: string): GristmillError {
@@ -48,6 +51,7 @@ export function tokenizeFilter(source: string): Token[] {
 function adviceFor(character: string): string {
   if (character === "'") return 'this string is never closed';
   if ('"“”‘’'.includes(character)) return "strings go in plain single quotes, as in title eq 'Plan'";
+  if ('&|'.includes(character)) return `join conditions with "and" or "or", not "${character}"`;
   if ('=<>!'.includes(character)) return `compare with eq, ne, gt, ge, lt or le, not "${character}"`;
   return `"${character}" is not expected`;
 }

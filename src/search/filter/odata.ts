@@ -1,8 +1,12 @@
 import type { Comparison, Filter } from '../../definitions/query.js';
 import { filterError, type Token, tokenizeFilter } from './odata-tokens.js';
 
+type LiteralToken = Extract<Token, { kind: 'literal' }>;
+
 const MAX_LENGTH = 1_000_000;
 const MAX_DEPTH = 100;
+/** Each condition costs a pass over the index. */
+const MAX_CONDITIONS = 1000;
 
 /** Each comparison, and what it becomes when its sides change places. */
 const MIRRORED = new Map<string, Comparison>(
@@ -17,9 +21,18 @@ export function parseODataFilter(source: string): Filter {
   return new Parser(tokenizeFilter(source)).parseAll();
 }
 
+/** As in `search.in(…) eq false`. */
+function comparedCall(call: Filter, operator: Comparison, { value, offset }: LiteralToken): Filter {
+  if (typeof value !== 'boolean' || (operator !== 'eq' && operator !== 'ne')) {
+    throw filterError(offset, 'a function can be compared only with true or false, by eq or ne');
+  }
+  return value === (operator === 'eq') ? call : { kind: 'not', operand: call };
+}
+
 class Parser {
   private at = 0;
   private depth = 0;
+  private conditions = 0;
 
   constructor(private readonly tokens: readonly Token[]) {}
 
@@ -45,31 +58,47 @@ class Parser {
 
   private negation(): Filter {
     if (++this.depth > MAX_DEPTH) throw filterError(this.next.offset, `a filter may nest at most ${MAX_DEPTH} deep`);
-    const filter: Filter = this.accept('not') ? { kind: 'not', operand: this.negation() } : this.condition();
+    const filter: Filter = this.accept('not') ? { kind: 'not', operand: this.negated() } : this.condition();
     this.depth--;
     return filter;
+  }
+
+  /** `not` binds tighter than a comparison, so `not page eq 1` would negate the field. */
+  private negated(): Filter {
+    if (MIRRORED.has(this.tokens[this.at + 1]?.text)) {
+      throw filterError(this.next.offset, 'a comparison after "not" needs parentheses, as in not (page eq 1)');
+    }
+    return this.negation();
   }
 
   private condition(): Filter {
     if (this.accept('(')) return this.closed(this.disjunction());
     const first = this.next;
+    if (++this.conditions > MAX_CONDITIONS) {
+      throw filterError(
+        first.offset,
+        `a filter may have at most ${MAX_CONDITIONS} conditions; search.in counts as one`,
+      );
+    }
     if (first.kind === 'literal') {
       this.at++;
       if (typeof first.value === 'boolean' && !MIRRORED.has(this.next.text))
         return { kind: 'constant', value: first.value };
       const operator = MIRRORED.get(this.comparison()) as Comparison;
-      return { kind: 'compare', operator, field: this.name(), value: first.value };
+      const subject = this.next;
+      const field = this.name();
+      if (this.accept('(')) return comparedCall(this.closed(this.call(subject)), operator, first);
+      return { kind: 'compare', operator, field, value: first.value };
     }
     const name = this.name();
-    if (this.accept('(')) return this.closed(this.call(first));
+    if (this.accept('(')) {
+      const call = this.closed(this.call(first));
+      return MIRRORED.has(this.next.text) ? comparedCall(call, this.comparison(), this.literal()) : call;
+    }
     if (this.accept('/')) return this.closed(this.lambda(name));
     const standsAlone = this.next.kind === 'end' || [')', 'and', 'or'].includes(this.next.text);
     if (standsAlone) return { kind: 'compare', field: name, operator: 'eq', value: true };
-    const operator = this.comparison();
-    const value =
-      this.next.kind === 'literal' ? this.next.value : this.fail("a value, such as 'text', 12 or 2024-05-01");
-    this.at++;
-    return { kind: 'compare', field: name, operator, value };
+    return { kind: 'compare', field: name, operator: this.comparison(), value: this.literal().value };
   }
 
   private call({ text: name, offset }: Token): Filter {
@@ -117,6 +146,13 @@ class Parser {
   private name(): string {
     if (this.next.kind !== 'name') this.fail('a field name');
     return this.tokens[this.at++].text;
+  }
+
+  private literal(): LiteralToken {
+    const { next } = this;
+    if (next.kind !== 'literal') this.fail("a value, such as 'text', 12 or 2024-05-01");
+    this.at++;
+    return next;
   }
 
   private string(): string {
