@@ -24,8 +24,11 @@ export async function evaluate(
   top: number,
 ): Promise<Evaluation> {
   const judged = [...queries].filter(([id]) => relevant.has(id));
-  if (judged.length === 0)
-    throw new GristmillError('invalid', 'No query has a relevant document: do the two files use the same query ids?');
+  if (judged.length === 0) {
+    const [[asked], [answered]] = [queries.keys(), relevant.keys()];
+    const ids = `the queries have ids such as "${asked}", and the judgements such as "${answered}"`;
+    throw new GristmillError('invalid', `No query has a relevant document: ${ids}`);
+  }
   const wanted = new Set(judged.flatMap(([id]) => [...(relevant.get(id) as Set<string>)]));
   const idOf = matchIds(sources, wanted);
   if (idOf.size === 0) {

@@ -1,7 +1,5 @@
-import { readFile } from 'node:fs/promises';
-import Papa from 'papaparse';
-import { decodeText } from '../../crack/decode.js';
-import { GristmillError, hasCode, messageOf } from '../../definitions/errors.js';
+import { GristmillError } from '../../definitions/errors.js';
+import { lineError, readRecords } from './records.js';
 
 export interface TestCollection {
   /** Text by id. */
@@ -10,92 +8,44 @@ export interface TestCollection {
   relevant: Map<string, Set<string>>;
 }
 
-interface Line {
-  text: string;
-  refuse(problem: string): never;
-}
-
-const QUERY_HEADING = /^(_?id|qid|(query|question|topic)([-_ ]?id)?)$/i;
-const SCORE = /^[-+]?\d+([.,]\d+)?$/;
+const QUERY_ID = ['queryid', 'qid', 'questionid', 'topicid', 'id', 'topic', 'query', 'question'];
+const QUERY_TEXT = ['text', 'query', 'question', 'querytext'];
+const DOCUMENT_ID = ['corpusid', 'docid', 'documentid', 'docno', 'doc', 'document', 'file', 'filename', 'path'];
+const SCORE = ['score', 'relevance', 'rel', 'label', 'grade'];
+const NUMBER = /^[-+]?\d+([.,]\d+)?(e[-+]?\d+)?$/i;
 
 export async function readTestCollection(queriesFile: string, qrelsFile: string): Promise<TestCollection> {
-  return { queries: parseQueries(await readLines(queriesFile)), relevant: parseJudgements(await readLines(qrelsFile)) };
+  return { queries: await readQueries(queriesFile), relevant: await readJudgements(qrelsFile) };
 }
 
-/** Leaves out empty rows, comments and Excel's `sep=` line. */
-async function readLines(file: string): Promise<Line[]> {
-  let content: string;
-  try {
-    const bytes = await readFile(file);
-    content = bytes.length > 0 ? decodeText(bytes) : '';
-  } catch (error) {
-    throw new GristmillError('invalid', `${file}: ${hasCode(error, 'ENOENT') ? 'does not exist' : messageOf(error)}`);
-  }
-  const lines = content.split(/\r\n?|\n/).map((text, index) => ({
-    text: text.trim(),
-    refuse(problem: string): never {
-      throw new GristmillError('invalid', `${file}, line ${index + 1}: ${problem}`);
-    },
-  }));
-  return lines.filter(({ text }) => !/^([\s,;|"]*$|#|"?sep=)/i.test(text));
-}
-
-function parseQueries(lines: readonly Line[]): Map<string, string> {
+async function readQueries(file: string): Promise<Map<string, string>> {
   const queries = new Map<string, string>();
-  const isJson = lines.some(({ text }) => text.startsWith('{'));
-  const rows = isJson ? lines.map((line) => ({ line, cells: jsonQuery(line) })) : tableOf(lines);
-  for (const { line, cells } of rows) {
+  for (const { line, cells } of await readRecords(file, [QUERY_ID, QUERY_TEXT])) {
     const [id, text] = cells;
-    if (cells.length !== 2 || !id || !text) line.refuse('expected a query id and its text');
-    if (queries.has(id)) line.refuse(`the query id "${id}" is used twice`);
+    if (cells.length !== 2 || !id || !text) throw lineError(file, line, unexpected('a query id and its text', cells));
+    if (queries.has(id)) throw lineError(file, line, `the query id "${id}" is used twice`);
     queries.set(id, text);
   }
+  if (queries.size === 0) throw new GristmillError('invalid', `${file}: holds no queries`);
   return queries;
 }
 
-function jsonQuery(line: Line): string[] {
-  let members: Map<string, unknown>;
-  try {
-    members = new Map(Object.entries(JSON.parse(line.text)).map(([name, value]) => [name.toLowerCase(), value]));
-  } catch (error) {
-    line.refuse(`expected one JSON object on each line (${messageOf(error)})`);
-  }
-  const firstOf = (...names: string[]): string =>
-    String(names.map((name) => members.get(name)).find((value) => value != null) ?? '').trim();
-  return [firstOf('id', '_id', 'qid', 'query_id'), firstOf('text', 'query', 'question')];
-}
-
 /** Three columns, or TREC's four, whose second is unused. */
-function parseJudgements(lines: readonly Line[]): Map<string, Set<string>> {
+async function readJudgements(file: string): Promise<Map<string, Set<string>>> {
   const relevant = new Map<string, Set<string>>();
-  for (const { line, cells } of tableOf(lines)) {
-    const isTrec = cells.length === 4 && /^(Q?0|\d+)$/i.test(cells[1]);
-    const [query, document, score, ...rest] = isTrec ? [cells[0], cells[2], cells[3]] : cells;
-    if (!query || !document || !SCORE.test(score ?? '') || rest.length > 0) {
-      line.refuse('expected a query id, a document id and a score, in that order');
+  for (const { line, cells } of await readRecords(file, [QUERY_ID, DOCUMENT_ID, SCORE])) {
+    const isTrec = cells.length === 4 && /^(Q0|\d+)$/i.test(cells[1]);
+    const [query, document, score = '', ...rest] = isTrec ? cells.toSpliced(1, 1) : cells;
+    if (!query || !document || !NUMBER.test(score) || rest.length > 0) {
+      throw lineError(file, line, unexpected('a query id, a document id and a score', cells));
     }
     if (Number(score.replace(',', '.')) > 0)
       relevant.set(query, (relevant.get(query) ?? new Set<string>()).add(document));
   }
+  if (relevant.size === 0) throw new GristmillError('invalid', `${file}: holds no judgement with a score above 0`);
   return relevant;
 }
 
-/** The rows below the header, if there is one. The last line shows the separator, as a title above may have none. */
-function tableOf(lines: readonly Line[]): { line: Line; cells: string[] }[] {
-  const last = lines.at(-1)?.text ?? '';
-  const delimiter = last.includes('\t') ? '\t' : last.match(/[,;|]/)?.[0];
-  const rows = lines.map((line) => {
-    const cells = delimiter ? Papa.parse<string[]>(line.text, { delimiter }).data[0] : line.text.split(/\s+/);
-    const trimmed = cells.map((cell) => cell.trim());
-    return { line, cells: trimmed.slice(0, trimmed.findLastIndex(Boolean) + 1) };
-  });
-  const header = rows.findIndex(({ cells }) => cells.length > 1 && QUERY_HEADING.test(cells[0]));
-  const isTitle = (at: number): boolean => rows[at].cells.length < rows[header].cells.length;
-  if (header >= 0 && rows.slice(0, header).every((_, at) => isTitle(at))) {
-    const names = rows[header].cells.join(' ');
-    if (/(score|relevance|label|grade).*(doc|corpus)/i.test(names))
-      rows[header].line.refuse('the score must be the last column');
-    return rows.slice(header + 1);
-  }
-  return rows;
+function unexpected(expected: string, cells: readonly string[]): string {
+  return `expected ${expected}, but found ${JSON.stringify(cells).slice(0, 200)}`;
 }
