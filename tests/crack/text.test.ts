@@ -167,3 +167,11 @@ describe('XML', () => {
     expect(pagesOf(await cracked('a.xls', xml))).toEqual([[1, 'Stock\n\n| rye |  | 4']]);
   });
 });
+
+test.each([
+  ['date: 2024-03-01 23:30', '2024-03-01T00:00:00.000Z'],
+  ['Created: "2024-03-01"', '2024-03-01T00:00:00.000Z'],
+  ['date: soon', undefined],
+])('front matter with %s gives the creation date %s', async (line, date) => {
+  expect((await cracked('a.md', `---\n${line}\n---\nText`)).metadata.creation_date).toBe(date);
+});

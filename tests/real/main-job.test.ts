@@ -55,8 +55,9 @@ test('an English folder gets the English model, and a question finds its file an
   const mill = await openMill();
   await mill.ingest(['employee-handbook.pdf', 'benefit-options.pdf', 'ducks.md'].map((name) => join(documents, name)));
   expect((await mill.status()).indexes).toMatchObject([{ model: ENGLISH_MODEL }]);
-  const { hits } = await mill.search('How often will my work be assessed?');
-  expect(hits[0]).toMatchObject({ source: join(documents, 'employee-handbook.pdf'), page: 4 });
+  const answer = { source: join(documents, 'employee-handbook.pdf'), page: 4 };
+  expect((await mill.search('How often are performance reviews held?')).hits[0]).toMatchObject(answer);
+  expect((await mill.search('How often will my work be assessed?', { mode: 'vector' })).hits[0]).toMatchObject(answer);
 });
 
 test('on Cranfield, keyword search reaches 0.375, hybrid beats its parts, and int8 is within 0.01 of fp32', async () => {

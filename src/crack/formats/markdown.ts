@@ -23,6 +23,8 @@ export async function read({ file, out }: Reading): Promise<void> {
   for (const name of ['title', 'author', 'description']) {
     out.describe({ [name]: new RegExp(`^${name}:[ \\t]*(["']?)([^>|\\s].*?)\\1[ \\t]*$`, 'im').exec(fields)?.[2] });
   }
+  // The day alone, since a time there seldom names its zone.
+  out.describe({ creation_date: new Date(/^(?:date|created):[ \t]*["']?(\d{4}-\d\d-\d\d)/im.exec(fields)?.[1] ?? '') });
   out.paragraph(fields);
   writeMarkdown(text.slice(frontMatter.length), out);
 }
