@@ -2,9 +2,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 
-const [folder, option] = process.argv.slice(2);
+const folder = process.argv[2];
 const read = (file) => readFileSync(file, 'utf8');
-const isExcused = (file) => option === '--without-samples' && read(file).includes('GRISTMILL_SAMPLES');
 
 let passed = 0;
 const failures = [];
@@ -16,10 +15,8 @@ function countTests(step) {
     const path = relative('.', file.name);
     if (file.assertionResults.length === 0) failures.push(`${path} ran no tests`);
     for (const { status, fullName } of file.assertionResults) {
-      const name = `${path}: ${fullName}`;
       if (status === 'passed') passed++;
-      else if (status === 'skipped' && isExcused(path)) console.log(`NOT RUN, for want of samples: ${name}`);
-      else failures.push(`${name} (${status})`);
+      else failures.push(`${path}: ${fullName} (${status})`);
     }
   }
 }
