@@ -25,9 +25,9 @@ export interface CrackerOptions {
 
 const MOST_PARSERS = 8;
 /** Small files queued in each parser, so that it works on while this process writes a transaction. */
-const DEPTH = 32;
-const TEXT_BYTES_PER_SLOT = 64 * 1024;
-const BINARY_BYTES_PER_SLOT = 16 * 1024;
+const DEPTH = 96;
+const TEXT_BYTES_PER_SLOT = 16 * 1024;
+const BINARY_BYTES_PER_SLOT = 4 * 1024;
 
 /** Turns files into text in child processes, so that a parser which hangs or crashes costs one file. */
 export class Cracker {

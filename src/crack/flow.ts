@@ -70,7 +70,7 @@ export class Flow {
       ? raw
       : raw
           .replace(/ {2,}/g, ' ')
-          .replace(/ ?\n ?/g, '\n')
+          .replace(/ \n ?|\n /g, '\n')
           .replace(/\n{3,}/g, '\n\n')
           .trim();
     this.pending = text ? { text: '', asides: [] } : { text: '', level, marker, asides: [] };

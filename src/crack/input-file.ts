@@ -1,7 +1,11 @@
+import { once } from '../definitions/once.js';
 import type { CompoundFile } from './containers/compound-file.js';
 import type { ZipArchive } from './containers/zip-archive.js';
 import type { ExpansionBudget } from './limits.js';
 import { asBuffer } from './signatures.js';
+
+const loadDecoder = once(() => import('./decode.js'));
+const loadZip = once(() => import('./containers/zip-archive.js'));
 
 /** A file's bytes, and views of them that are made once for both identification and reading. */
 export class InputFile {
@@ -19,14 +23,12 @@ export class InputFile {
   }
 
   text(): Promise<string> {
-    this.decoded ??= import('./decode.js').then(({ decodeText }) => decodeText(this.bytes));
+    this.decoded ??= loadDecoder().then(({ decodeText }) => decodeText(this.bytes));
     return this.decoded;
   }
 
   zip(): Promise<ZipArchive> {
-    this.archive ??= import('./containers/zip-archive.js').then(({ ZipArchive }) =>
-      ZipArchive.open(this.bytes, this.budget),
-    );
+    this.archive ??= loadZip().then(({ ZipArchive }) => ZipArchive.open(this.bytes, this.budget));
     return this.archive;
   }
 

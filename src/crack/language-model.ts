@@ -34,7 +34,7 @@ function scoresOf(ngram: string | symbol): Scores | undefined {
 }
 
 const languages = [...source.slice(0, tableStart).matchAll(/(\d+):'(\w+)'/g)].map(([, id, code]) => [id, code]);
-const { instance, loadData } = (await import(new URL('src/languageDetector.js', entry).href)).createEld();
+const { instance, loadData } = createRequire(entry)('./src/languageDetector.js').createEld();
 loadData({
   type: 'extrasmall',
   languages: Object.fromEntries(languages),

@@ -1,5 +1,5 @@
 import type { Entry } from '../definitions/index-definition.js';
-import type { Sql } from './store.js';
+import type { Parameter, Sql } from './store.js';
 
 /** An entry with its number in the store, and the ledger item that wrote it. Numbers rise and are never reused. */
 export interface NumberedEntry extends Entry {
@@ -10,10 +10,10 @@ export interface NumberedEntry extends Entry {
 export type StoredEntry = Pick<Entry, 'key' | 'fields'>;
 
 export function insertEntries(sql: Sql, generation: number, entries: readonly NumberedEntry[]): Promise<void> {
-  return sql.runEach(
-    'INSERT INTO entries (id, generation, item, key, fields) VALUES (?, ?, ?, ?, ?)',
-    entries.map(({ id, item, key, fields }) => [id, generation, item, key, JSON.stringify(fields)]),
-  );
+  function* rows(): Iterable<Parameter[]> {
+    for (const { id, item, key, fields } of entries) yield [id, generation, item, key, JSON.stringify(fields)];
+  }
+  return sql.runEach('INSERT INTO entries (id, generation, item, key, fields) VALUES (?, ?, ?, ?, ?)', rows());
 }
 
 /** Returns the numbers of the entries that went, ascending. */

@@ -13,7 +13,7 @@ export interface Lock {
   release(): void;
 }
 
-/** Work passed to `read` or `write` must wait for nothing but its own statements, and start no other transaction. */
+/** Work passed to `read` or `write` must wait for nothing outside this process, and start no other transaction. */
 export interface Store {
   /** Sees one committed state throughout, and never waits for a writer. */
   read<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result>;

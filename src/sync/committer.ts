@@ -3,15 +3,18 @@ import { saveResults } from '../store/results.js';
 import { applyCommits, type Commit } from './commit.js';
 import type { Job } from './job.js';
 
-/** The longest that finished work waits to be saved and searchable. */
-const INTERVAL_MS = 500;
+/** The longest pause between transactions. Each writes a segment, and many small ones cost more to merge. */
+const INTERVAL_MS = 1000;
 /** Entries, or items without any, that fill a transaction. */
-const FULL_LOAD = 4000;
+const FULL_LOAD = 8000;
 
 /** Saves finished documents and computed results, many to a transaction. */
 export class Committer {
   private waiting: Commit[] = [];
   private load = 0;
+  private isSaving = false;
+  /** A save is about to start, and will take whatever is waiting by then. */
+  private isQueued = false;
   private saved: Promise<void> = Promise.resolve();
   private readonly timer: NodeJS.Timeout;
 
@@ -21,7 +24,7 @@ export class Committer {
     private readonly cache: ResultCache,
     onFailure: (error: unknown) => void,
   ) {
-    this.timer = setInterval(() => this.flush().catch(onFailure), INTERVAL_MS);
+    this.timer = setInterval(() => this.isSaving || this.flush().catch(onFailure), INTERVAL_MS);
   }
 
   /** Resolves at once, unless too much is waiting. */
@@ -32,7 +35,8 @@ export class Committer {
   }
 
   flush(): Promise<void> {
-    this.saved = this.saved.then(() => this.save());
+    if (!this.isQueued) this.saved = this.saved.then(() => this.save());
+    this.isQueued = true;
     return this.saved;
   }
 
@@ -43,15 +47,18 @@ export class Committer {
 
   private async save(): Promise<void> {
     const { job, cache, waiting: commits } = this;
+    this.isQueued = false;
     if (commits.length === 0 && !cache.hasUnsaved) return;
     this.waiting = [];
     this.load = 0;
+    this.isSaving = true;
     await cache.drain((results) =>
       job.commit(async (sql) => {
         await saveResults(sql, job.pipeline, results);
         await applyCommits(sql, job.pipeline, commits);
       }, commits),
     );
+    this.isSaving = false;
     this.timer.refresh();
   }
 }

@@ -1,4 +1,5 @@
 // The parent process imports this, so readers are loaded only through `load`.
+import { once } from '../../definitions/once.js';
 import type { Format } from '../format.js';
 
 const OOXML = 'application/vnd.openxmlformats-officedocument';
@@ -8,11 +9,11 @@ const CODE = `c h cc cpp cxx hpp hh cs java kt kts scala groovy gradle go rs swi
   hs ml ex exs erl clj lisp el fs vb zig asm cmake mk yaml yml toml ini cfg conf properties diff patch`;
 
 function binary(contentType: string, extensions: string, load: Format['load']): Format {
-  return { contentType, extensions, load };
+  return { contentType, extensions, load: once(load) };
 }
 
 function text(contentType: string, extensions: string, load: Format['load']): Format {
-  return { contentType, extensions, load, isText: true };
+  return { ...binary(contentType, extensions, load), isText: true };
 }
 
 export const FORMATS = {

@@ -2,7 +2,7 @@ import { loadStemmer } from './languages.js';
 import { normalForm } from './tokenizer.js';
 
 /** Longer "words" are encoded data. Their start is enough to find them. */
-const MAX_WORD_LENGTH = 128;
+export const MAX_WORD_LENGTH = 128;
 
 const PLAIN = /^[a-z0-9]*$/;
 const ACCENTED = /([\p{sc=Latin}\p{sc=Greek}])\p{M}+/gu;

@@ -1,6 +1,9 @@
 /** Receives a word as it is written, its position counted in words, and its place in the text. */
 export type WordSink = (word: string, position: number, start: number, end: number) => void;
 
+/** As `WordSink`, but gets the word only where it is not simply the text from `start` to `end`. */
+export type PlaceSink = (word: string | undefined, position: number, start: number, end: number) => void;
+
 const SEPARATOR = 1;
 const SPACED = 2;
 /** Scripts whose words cannot be told apart by spaces. */
@@ -34,14 +37,22 @@ function classify(codePoint: number): number {
  * Unspaced text is indexed as single characters and as overlapping pairs, and queried by its pairs.
  */
 export function tokenize(text: string, purpose: 'index' | 'query', sink: WordSink): number {
+  return findWords(text, purpose, (word, position, start, end) =>
+    sink(word ?? text.slice(start, end), position, start, end),
+  );
+}
+
+/** `tokenize` without making a string of each word. */
+export function findWords(text: string, purpose: 'index' | 'query', sink: PlaceSink): number {
   let position = 0;
   let runKind = SEPARATOR;
   let runStart = 0;
   for (let at = 0; at <= text.length; at++) {
-    const codePoint = at < text.length ? (text.codePointAt(at) as number) : 0x20;
+    let codePoint = at < text.length ? text.charCodeAt(at) : 0x20;
+    if (codePoint >= 0xd800) codePoint = text.codePointAt(at) as number;
     const kind = kinds[codePoint] || classify(codePoint);
     if (kind !== runKind && kind !== ATTACHED) {
-      if (runKind === SPACED) sink(text.slice(runStart, at), position++, runStart, at);
+      if (runKind === SPACED) sink(undefined, position++, runStart, at);
       if (runKind === UNSPACED) position = emitUnspaced(text.slice(runStart, at), runStart, position, purpose, sink);
       runKind = kind;
       runStart = at;

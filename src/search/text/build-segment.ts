@@ -1,11 +1,14 @@
+import { shareTurn } from '../../processes/turns.js';
 import type { NumberedEntry } from '../../store/entries.js';
 import type { Generation } from '../../store/generations.js';
 import type { Sql } from '../../store/store.js';
-import { analyzerFor } from '../analysis/analyzer.js';
 import { stemmingLanguage } from '../analysis/languages.js';
 import { Inverter } from './inverter.js';
 import { columnFields, searchableFields } from './segment-format.js';
 import { SegmentWriter } from './segment-writer.js';
+import { vocabularyFor } from './vocabulary.js';
+
+const ENTRIES_PER_STEP = 128;
 
 /** Writes new entries, whose numbers ascend and are above all others, as one segment. */
 export async function buildSegment(sql: Sql, generation: Generation, entries: readonly NumberedEntry[]): Promise<void> {
@@ -17,12 +20,16 @@ export async function buildSegment(sql: Sql, generation: Generation, entries: re
 
   for (const { name } of searchableFields(definition)) {
     const inverters = new Map(
-      [...new Set(languages)].map((language) => [language, new Inverter(analyzerFor(language))]),
+      [...new Set(languages)].map((language) => [language, new Inverter(vocabularyFor(language))]),
     );
-    const lengths = entries.map(({ fields }, entry) => {
+    const lengths: number[] = [];
+    for (const [entry, { fields }] of entries.entries()) {
       const value = (fields[name] ?? []) as string | string[];
-      return (inverters.get(languages[entry]) as Inverter).add(entry, typeof value === 'string' ? [value] : value);
-    });
+      lengths.push(
+        (inverters.get(languages[entry]) as Inverter).add(entry, typeof value === 'string' ? [value] : value),
+      );
+      if (entry % ENTRIES_PER_STEP === 0) await shareTurn();
+    }
     segment.addLengths(name, lengths);
     for (const [language, inverter] of inverters) inverter.writeTo(segment.addTerms(name, language));
   }

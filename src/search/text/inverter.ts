@@ -1,21 +1,20 @@
-import type { Analyzer } from '../analysis/analyzer.js';
-import { tokenize } from '../analysis/tokenizer.js';
+import { findWords, type PlaceSink } from '../analysis/tokenizer.js';
 import type { BlockWriter } from './postings.js';
+import { NO_TERM, type Vocabulary } from './vocabulary.js';
 
 /** Keeps a phrase from matching across two values of a collection. */
 const VALUE_GAP = 100;
 
 /** Turns one field of a batch of entries, all in one language, into sorted terms with their postings. */
 export class Inverter {
-  private readonly termsOfWord = new Map<string, number[]>();
-  private readonly termNumbers = new Map<string, number>();
   /** Every occurrence, in reading order, as three numbers: term, entry, position. */
   private occurrences = new Int32Array(3 * 1024);
   private used = 0;
+  private text = '';
   private entry = 0;
   private basePosition = 0;
 
-  constructor(private readonly analyze: Analyzer) {}
+  constructor(private readonly vocabulary: Vocabulary) {}
 
   /** Entries come in ascending order. Returns the field's length in words. */
   add(entry: number, values: readonly string[]): number {
@@ -23,7 +22,8 @@ export class Inverter {
     this.entry = entry;
     this.basePosition = 0;
     for (const value of values) {
-      const words = tokenize(value, 'index', this.addWord);
+      this.text = value;
+      const words = findWords(value, 'index', this.addWord);
       length += words;
       this.basePosition += words + VALUE_GAP;
     }
@@ -32,8 +32,9 @@ export class Inverter {
 
   writeTo(writer: BlockWriter): void {
     const { starts, grouped } = this.groupByTerm();
-    for (const term of [...this.termNumbers.keys()].sort()) {
-      const number = this.termNumbers.get(term) as number;
+    const { terms } = this.vocabulary;
+    const present = [...terms.keys()].filter((number) => starts[number] < starts[number + 1]);
+    for (const number of present.sort((a, b) => (terms[a] < terms[b] ? -1 : 1))) {
       const end = starts[number + 1];
       for (let at = starts[number]; at < end; ) {
         const entry = grouped[at];
@@ -44,28 +45,24 @@ export class Inverter {
         }
         writer.addEntry(entry, frequency);
       }
-      writer.endTerm(term);
+      writer.endTerm(terms[number]);
     }
     writer.flush();
   }
 
-  private readonly addWord = (word: string, position: number): void => {
-    const terms = this.termsOfWord.get(word) ?? this.learn(word);
-    for (let index = 0; index < terms.length; index++) {
-      if (this.used === this.occurrences.length) this.grow();
-      this.occurrences[this.used++] = terms[index];
-      this.occurrences[this.used++] = this.entry;
-      this.occurrences[this.used++] = this.basePosition + position;
-    }
+  private readonly addWord: PlaceSink = (word, position, start, end) => {
+    const { vocabulary } = this;
+    const found = word === undefined ? vocabulary.find(this.text, start, end) : vocabulary.find(word, 0, word.length);
+    this.addTerm(vocabulary.firstTerm(found), position);
+    this.addTerm(vocabulary.secondTerm(found), position);
   };
 
-  private learn(word: string): number[] {
-    const numbers = this.analyze(word).map((term) => {
-      if (!this.termNumbers.has(term)) this.termNumbers.set(term, this.termNumbers.size);
-      return this.termNumbers.get(term) as number;
-    });
-    this.termsOfWord.set(word, numbers);
-    return numbers;
+  private addTerm(term: number, position: number): void {
+    if (term === NO_TERM) return;
+    if (this.used === this.occurrences.length) this.grow();
+    this.occurrences[this.used++] = term;
+    this.occurrences[this.used++] = this.entry;
+    this.occurrences[this.used++] = this.basePosition + position;
   }
 
   private grow(): void {
@@ -77,7 +74,7 @@ export class Inverter {
   /** A counting sort. `grouped` holds pairs of entry and position; a term's run from `starts[term]` to the next's. */
   private groupByTerm(): { starts: Int32Array; grouped: Int32Array } {
     const { occurrences, used } = this;
-    const starts = new Int32Array(this.termNumbers.size + 1);
+    const starts = new Int32Array(this.vocabulary.terms.length + 1);
     for (let at = 0; at < used; at += 3) starts[occurrences[at] + 1] += 2;
     for (let term = 1; term < starts.length; term++) starts[term] += starts[term - 1];
     const next = starts.slice();

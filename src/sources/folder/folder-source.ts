@@ -1,15 +1,12 @@
 import { type Dirent, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { hasCode, messageOf } from '../../definitions/errors.js';
+import { shareTurn } from '../../processes/turns.js';
 import { childPath, isWithin } from '../paths.js';
 import type { Listing, Source, SourceItem } from '../source.js';
 import { GITIGNORE, type IgnoreRules, isIgnored, rulesAbove, withRulesOf } from './gitignore.js';
 import { globMatcher } from './globs.js';
 import { fingerprintOf, readSettledFile } from './read-file.js';
-
-/** Listing is synchronous, which is several times as fast. It gives the event loop a turn this often. */
-const TURN_MS = 20;
 
 export interface FolderOptions {
   /** A canonical path, of a folder or of one file. */
@@ -48,15 +45,13 @@ export class FolderSource implements Source {
     this.namedWithin = [...options.ingested].filter((path) => path !== this.root && isWithin(path, this.root));
   }
 
+  /** Its calls are synchronous, which is several times as fast. */
   async *list(): AsyncIterable<Listing> {
     const pending: PendingFolder[] = [];
     yield this.listRoot(pending);
-    let lastTurn = performance.now();
     for (let folder = pending.pop(); folder; folder = pending.pop()) {
       yield this.listFolder(folder, pending);
-      if (performance.now() - lastTurn < TURN_MS) continue;
-      await nextTurn();
-      lastTurn = performance.now();
+      await shareTurn();
     }
   }
 

@@ -1,6 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database, Statement } from 'better-sqlite3';
+import { shareTurn } from '../../processes/turns.js';
 import type { Parameter, Sql } from '../store.js';
+
+const ROWS_PER_STEP = 64;
 
 export function isBusy(error: unknown): boolean {
   return String((error as { code?: unknown }).code).startsWith('SQLITE_BUSY');
@@ -57,7 +60,12 @@ export class Connection implements Sql {
 
   async runEach(statement: string, rows: Iterable<Parameter[]>): Promise<void> {
     const prepared = this.prepare(statement);
-    for (const row of rows) prepared.run(...row);
+    let count = 0;
+    for (const row of rows) {
+      prepared.run(...row);
+      if (++count % ROWS_PER_STEP === 0) await shareTurn();
+    }
+    await shareTurn();
   }
 
   async close(): Promise<void> {

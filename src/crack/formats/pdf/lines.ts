@@ -1,4 +1,4 @@
-import { bytesFrom, filledBy, pdfium, scratch, scratchDouble, scratchFloat } from './pdfium.js';
+import { bytesFrom, direct, filledBy, pdfium, scratch, scratchDouble, scratchFloat } from './pdfium.js';
 import { inLogicalOrder, RIGHT_TO_LEFT } from './right-to-left.js';
 
 /** Positions are in points, along and across the direction of writing, so that turned text needs no special case. */
@@ -84,14 +84,14 @@ function geometryOf(textPage: number, first: number, last: number): Omit<Line, '
 }
 
 function glyphAt(textPage: number, textIndex: number): { x: number; y: number; size: number; isTurned: boolean } {
-  let index = pdfium.FPDFText_GetCharIndexFromTextIndex(textPage, textIndex);
+  let index = direct.FPDFText_GetCharIndexFromTextIndex(textPage, textIndex);
   // A space that PDFium supplied has no font.
-  if (index > 0 && pdfium.FPDFText_IsGenerated(textPage, index)) index--;
-  pdfium.FPDFText_GetMatrix(textPage, index, scratch);
+  if (index > 0 && direct.FPDFText_IsGenerated(textPage, index)) index--;
+  direct.FPDFText_GetMatrix(textPage, index, scratch);
   const [a, b, c, d] = [scratchFloat(0), scratchFloat(1), scratchFloat(2), scratchFloat(3)];
   const scale = Math.hypot(a, b) || 1;
-  const size = Math.abs((pdfium.FPDFText_GetFontSize(textPage, index) * (a * d - b * c)) / scale);
-  pdfium.FPDFText_GetCharOrigin(textPage, index, scratch, scratch + 8);
+  const size = Math.abs((direct.FPDFText_GetFontSize(textPage, index) * (a * d - b * c)) / scale);
+  direct.FPDFText_GetCharOrigin(textPage, index, scratch, scratch + 8);
   const [x, y] = [scratchDouble(0), scratchDouble(1)];
   return {
     x: (x * a + y * b) / scale,

@@ -16,6 +16,12 @@ export const heap = pdfium.pdfium as unknown as {
   HEAPU32: Uint32Array;
 };
 
+/** The same functions without the wrapper, which costs more than a call about one character. They take only numbers. */
+export const direct = pdfium.pdfium.wasmExports as unknown as Record<
+  keyof WrappedPdfiumModule,
+  (...numbers: number[]) => number
+>;
+
 /** Room for a call's out-parameters. */
 export const scratch: number = pdfium.pdfium.wasmExports.malloc(64);
 
