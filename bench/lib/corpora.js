@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { jsonOf } from './process.js';
 import { pythonCommand } from './python.js';
@@ -13,7 +13,8 @@ export async function writeRealDocuments(folder, documents) {
   for (const { path, characters } of await jsonOf(pythonCommand('measure_documents.py', [documents]))) {
     const copy = join(folder, relative(documents, path));
     mkdirSync(dirname(copy), { recursive: true });
-    if (characters <= MAX_CHARACTERS) copyFileSync(path, copy);
+    // Read and written, since a plain copy of a read-only file could not be edited.
+    if (characters <= MAX_CHARACTERS) writeFileSync(copy, readFileSync(path));
     else if (path.endsWith('.txt')) writeFileSync(copy, readFileSync(path, 'utf8').slice(0, MAX_CHARACTERS));
   }
 }

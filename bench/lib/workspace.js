@@ -14,7 +14,7 @@ export function createWorkspace() {
   mkdirSync(CACHE, { recursive: true });
   const workspace = mkdtempSync(join(CACHE, 'run-'));
   process.once('exit', () => rmSync(workspace, { recursive: true, force: true }));
-  process.once('SIGINT', () => process.exit(130));
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
   return workspace;
 }
 

@@ -30,7 +30,7 @@ export class Flow {
 
   /** White space collapses, as in HTML. */
   text(text: string): void {
-    this.pending.text += text.replace(/\s{2,}|[^\S ]/g, ' ');
+    this.pending.text += text.replace(/[^\S ]\s*| \s+/g, ' ');
   }
 
   verbatim(text: string): void {

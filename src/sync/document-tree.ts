@@ -1,11 +1,11 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { parse } from 'node:path';
 import type { CrackedDocument } from '../definitions/document.js';
 import { TreeNode } from '../enrich/tree.js';
 import type { SourceItem } from '../sources/source.js';
 
 export function documentKeyOf(path: string): string {
-  return createHash('sha256').update(path).digest('hex').slice(0, 20);
+  return hash('sha256', path).slice(0, 20);
 }
 
 /** The tree that skills start from. It depends on the item's path and bytes alone, so a touched file needs no work. */

@@ -67,7 +67,9 @@ export class FolderWatcher {
     });
     // A folder that arrives whole may hold folders that nothing watches yet.
     const hasNewFolder = relevant.some(({ path, type }) => type === 'create' && identityOf(path).startsWith('folder'));
-    if (error || hasNewFolder) this.reattach();
+    // The watch ends when the root goes, even if it is back before the next check.
+    const rootWent = events.some(({ path, type }) => type === 'delete' && path === this.root);
+    if (error || hasNewFolder || rootWent) this.reattach();
     if (relevant.length > 0) this.onChange();
   }
 
