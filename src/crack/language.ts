@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import type { CrackedDocument, LanguageRun } from '../definitions/document.js';
 import { once } from '../definitions/once.js';
 import type * as LanguageModel from './language-model.js';
+import { isPlainEnglish } from './plain-english.js';
 
 /** A window runs from a paragraph's start to the first paragraph break after this many characters. */
 const SHORTEST_WINDOW = 200;
@@ -22,19 +23,7 @@ const NARROWEST_LEAD = 1.05;
 const PROSE_WORD =
   /(?<![^\s"“„«'‘(¿¡])\p{L}[\p{L}\p{M}'’-]*(?=[.,;:!?"”“»)،؟।]*(?:\s|$))|[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]+/gu;
 
-/** One word in three of English prose is among these. Another language shares a few at most. */
-const ENGLISH_FUNCTION_WORD =
-  /(?:^| )(?:the|and|of|to|that|with|is|was|it|he|his|she|her|you|your|they|their|this|which|from|not|but|had|have|has|be|are|were|for|at|by|or|will|would|what|when)(?= |$)/gi;
-const PLAIN_ENGLISH_SHARE = 0.2;
-const LATIN_ONLY = /^[ -\u024f’]*$/;
-
 const model = once((): typeof LanguageModel => createRequire(import.meta.url)('#dist/crack/language-model.js'));
-
-/** Spares most English text the detector, which costs as much as parsing a small file. */
-function isPlainEnglish(words: string, count: number): boolean {
-  const found = words.match(ENGLISH_FUNCTION_WORD) ?? [];
-  return found.length >= count * PLAIN_ENGLISH_SHARE && new Set(found).size >= 3 && LATIN_ONLY.test(words);
-}
 
 /** The language of a short text, if it is prose and the detector is sure. */
 export function languageOf(text: string): string | undefined {
@@ -45,7 +34,7 @@ export function languageOf(text: string): string | undefined {
   const found = sample.match(PROSE_WORD) ?? [];
   const words = found.join(' ');
   if (words.length < sample.length * 0.6 || Buffer.byteLength(words) < FEWEST_WORD_BYTES) return undefined;
-  if (isPlainEnglish(words, found.length)) return 'en';
+  if (isPlainEnglish(found)) return 'en';
   const result = model().detector.detect(words);
   const [best = 0, second = 0] = Object.values(result.getScores());
   // Scores crowd together as they near 1, so the lead is taken between their odds.

@@ -5,6 +5,8 @@ import type { KeywordScores } from './text/bm25.js';
 const BASELINE_RANK = 200;
 /** The best keyword hit counts in full only if it has at least this share of a full match. */
 const STRONG_MATCH = 0.6;
+/** The plain cosine keeps this share of the vector score, which puts the passages below the baseline in order. */
+const TAIL_SHARE = 0.01;
 
 /**
  * The mean of the keyword and vector scores, each scaled to run from 0 to 1.
@@ -18,7 +20,8 @@ export function fuse({ scores: keyword, fullMatch }: KeywordScores, cosines: Flo
   return keyword.map((score, slot) => {
     if (score === NO_MATCH && cosines[slot] === NO_MATCH) return NO_MATCH;
     const byWords = score === NO_MATCH ? 0 : score / keywordScale;
-    const byMeaning = cosines[slot] > baseline ? (cosines[slot] - baseline) / cosineScale : 0;
-    return (byWords + byMeaning) / 2;
+    const aboveBaseline = cosines[slot] > baseline ? (cosines[slot] - baseline) / cosineScale : 0;
+    const nearness = Math.max(0, 1 + cosines[slot]) / 2;
+    return (byWords + (1 - TAIL_SHARE) * aboveBaseline + TAIL_SHARE * nearness) / 2;
   });
 }

@@ -10,6 +10,7 @@ const SENTENCES = {
   fr: 'Le meunier se lève très tôt pour regarder la rivière, et après le déjeuner il répare la roue. ',
   de: 'Der Müller steht sehr früh auf, um nach dem Fluss zu sehen, und repariert nach dem Essen das Rad. ',
   nl: 'Het is niet zeker of de molenaar vroeg op was, want hij had het rad in de avond al hersteld. ',
+  da: 'Mølleren står tidligt op for at have tid til at se på åen, og her bliver han for at reparere hjulet. ',
   ru: 'Мельник встаёт очень рано, чтобы посмотреть на реку, а после обеда он чинит колесо. ',
   ja: '水車小屋の主人は毎朝早く起きて川を見に行き、昼食のあとで水車を直します。',
   zh: '磨坊主人每天很早起床去检查河水，午饭以后他修理水车。',

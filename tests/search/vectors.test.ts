@@ -130,18 +130,26 @@ describe('hybrid search', () => {
   const search = async (text: string, filter?: string): Promise<Ranking> => {
     const index = await createIndex(entries, { [text]: atCosine(1) });
     const found = await index.search(request(text, 10, undefined, filter));
-    return found.map(([key, score]) => [key, Number(score.toFixed(4))]);
+    return found.map(([key, score]) => [key, Number(score.toFixed(3))]);
   };
 
   test('is the default, and takes the mean of the two scaled scores', async () => {
     // Cosines are scaled from 0.1 to 0.9, and the three keyword hits tie at 1.
     expect(await search('rye')).toEqual([
-      ['both', 0.875],
-      ['words', 0.5625],
-      ['meaning', 0.5],
+      ['both', expect.closeTo(0.875)],
+      ['words', expect.closeTo(0.5625)],
       ['no vector', 0.5],
-      ['neither', 0],
+      ['meaning', 0.5],
+      ['neither', 0.003],
     ]);
+  });
+
+  test('orders even the farthest passages by meaning', async () => {
+    const many = Array.from({ length: 300 }, (_, at) =>
+      entry(`e${at}`, { text: 'oats', group: 1 }, atCosine(at / 300)),
+    );
+    const index = await createIndex(many, { rye: atCosine(1) });
+    expect(keysOf(await index.search(request('rye', 300, 'hybrid')))).toEqual(many.map(({ key }) => key).reverse());
   });
 
   test('does not let one chance word bury the answer', async () => {
