@@ -56,5 +56,7 @@ export function stopSignal(onStop: () => void = () => {}): AbortSignal {
       onStop();
     });
   }
+  // Nobody is reading any more.
+  process.stdout.once('error', () => controller.abort());
   return controller.signal;
 }

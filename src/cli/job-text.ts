@@ -16,7 +16,7 @@ export function describeJob(job: JobReport, limit: number): string[] {
   };
   const counts = COUNTED.filter((name) => job[name] > 0).map((name) => `${job[name]} ${name}`);
   const written = job.chunks > 0 ? `; ${count(job.chunks, 'chunk')} written` : '';
-  const summary = `${counts.join(', ') || 'No documents'}${written} in ${duration(job.seconds)}.`;
+  const summary = `${counts.join(', ') || 'Nothing changed'}${written} in ${duration(job.seconds)}.`;
   const ending = job.status === 'interrupted' ? ' Interrupted: the same command carries on from here.' : '';
   return [...listed('warning', job.warnings), ...listed('error', job.errors), summary + ending];
 }

@@ -33,6 +33,7 @@ export class Gristmill {
 
   /** Rejects if the folder has a store that this release cannot read. */
   static async open({ data, models }: GristmillOptions = {}): Promise<Gristmill> {
+    if (data === '' || models === '') throw new GristmillError('invalid', 'The name of a folder is empty');
     const dataFolder = canonicalPath(data ?? (process.env.GRISTMILL_DATA || '.gristmill'));
     const mill = new Gristmill(dataFolder, canonicalPath(models ?? defaultModelsFolder()));
     if (sqliteStoreExists(dataFolder)) await mill.store();
@@ -130,10 +131,12 @@ export class Gristmill {
     checkIngestOptions(options);
     const roots = localPaths(paths);
     const { dataFolder, modelsFolder } = this;
-    if (roots.includes(dataFolder)) {
+    if (roots.map(canonicalPath).includes(dataFolder)) {
       throw new GristmillError('invalid', `${dataFolder} cannot be both the folder to ingest and the data folder`);
     }
-    return [{ store: await this.store(), dataFolder, modelsFolder }, roots, this.stoppable(options)];
+    // Output may be sent to a file in the folder, and a watch would then never rest.
+    const ownPaths = [dataFolder, modelsFolder, canonicalPath('/dev/stdout'), canonicalPath('/dev/stderr')];
+    return [{ store: await this.store(), modelsFolder, ownPaths }, roots, this.stoppable(options)];
   }
 
   private hasStore(): boolean {

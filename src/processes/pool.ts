@@ -1,7 +1,11 @@
 import { type ChildProcess, fork, type Serializable } from 'node:child_process';
 import { createRequire } from 'node:module';
+import type { Socket } from 'node:net';
 import { GristmillError } from '../definitions/errors.js';
 import { MEMORY_LIMIT_VARIABLE, OUT_OF_MEMORY_MARK, type Reply } from './protocol.js';
+
+/** Time limits are counted in ticks, so that a spell in which this process is busy or suspended costs only one. */
+const TICKS = 10;
 
 export interface PoolOptions {
   /** The child's compiled module: a path, or `#dist/…`. It calls `serveTasks`. */
@@ -59,9 +63,7 @@ export class ProcessPool<Request extends Serializable, Result> {
     const children = [...this.children];
     const unfinished = [...this.waiting.splice(0), ...children.flatMap((child) => child.tasks.splice(0))];
     for (const task of unfinished) task.reject(new GristmillError('unavailable', `${this.options.role} was stopped`));
-    for (const child of children) {
-      this.retire(child);
-    }
+    for (const child of children) this.retire(child);
     await Promise.all(children.map((child) => child.exited));
   }
 
@@ -108,6 +110,8 @@ export class ProcessPool<Request extends Serializable, Result> {
     childProcess.on('message', (reply: Reply<Result>) => this.receive(child, reply));
     childProcess.on('error', (error) => this.retire(child, this.crash(error.message)));
     childProcess.on('close', (code, signal) => this.retire(child, this.causeOfDeath(child, signal ?? `exit ${code}`)));
+    // Only a busy child's timer keeps this process alive, so a program that forgets to close still ends.
+    for (const handle of handlesOf(childProcess)) handle?.unref();
     this.children.add(child);
     return child;
   }
@@ -127,17 +131,16 @@ export class ProcessPool<Request extends Serializable, Result> {
   private restartTimer(child: Child<Request, Result>): void {
     const { role, timeoutMs, idleMs } = this.options;
     const busy = child.tasks.length > 0;
-    clearTimeout(child.timer);
-    const timer = setTimeout(
-      // A reply may have come while this process was too busy to read it, so let I/O have its turn first.
-      () =>
-        setImmediate(() => {
-          if (child.timer !== timer) return;
-          this.retire(child, new GristmillError('timedOut', `${role} timed out after ${timeoutMs / 1000} s`));
-        }),
-      busy ? timeoutMs : idleMs,
+    clearInterval(child.timer);
+    let ticks = 0;
+    child.timer = setInterval(
+      () => {
+        if (++ticks < TICKS) return;
+        this.retire(child, new GristmillError('timedOut', `${role} timed out after ${timeoutMs / 1000} s`));
+      },
+      (busy ? timeoutMs : idleMs) / TICKS,
     );
-    child.timer = timer;
+    if (!busy) child.timer.unref();
   }
 
   private causeOfDeath(child: Child<Request, Result>, ending: string): GristmillError {
@@ -154,10 +157,15 @@ export class ProcessPool<Request extends Serializable, Result> {
 
   private retire(child: Child<Request, Result>, cause?: Error): void {
     if (!this.children.delete(child)) return;
-    clearTimeout(child.timer);
+    clearInterval(child.timer);
+    for (const handle of handlesOf(child.process)) handle?.ref();
     child.process.kill('SIGKILL');
     if (cause) child.tasks.shift()?.reject(cause);
     this.waiting.unshift(...child.tasks.splice(0));
     this.dispatch();
   }
+}
+
+function handlesOf(child: ChildProcess): (Pick<ChildProcess, 'ref' | 'unref'> | null | undefined)[] {
+  return [child, child.channel, child.stderr as Socket | null];
 }

@@ -10,6 +10,13 @@ export function childPath(folder: string, name: string): string {
   return folder.endsWith(sep) ? folder + name : folder + sep + name;
 }
 
+/** `path` and the folders above it, nearest first. */
+export function lineageOf(path: string): string[] {
+  const lineage = [path];
+  for (let last = path; dirname(last) !== last; last = dirname(last)) lineage.push(dirname(last));
+  return lineage;
+}
+
 /** The one spelling of a path, with links resolved as far as it exists. */
 export function canonicalPath(path: string): string {
   const absolute = resolve(path);

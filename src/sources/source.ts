@@ -26,6 +26,8 @@ export interface Listing {
 export interface Source {
   /** The path that everything listed is at or below. */
   readonly root: string;
+  /** Paths below the root that were named beside it. Like the root, each is not believed when it lists as empty. */
+  readonly innerRoots: readonly string[];
   /** Each folder once, after its parent. Whatever a listing that runs to its end neither has nor excuses is gone. */
   list(): AsyncIterable<Listing>;
   /** Bytes no older than the item's fingerprint: all of them, or the first `limit`. */

@@ -5,6 +5,10 @@ export interface SourceRow {
   path: string;
   include: string[];
   exclude: string[];
+  /** A source around it was given its globs later, and those apply in place of its own. */
+  inherits?: boolean;
+  /** The absolute path that the user named, where a link made it differ. */
+  namedAs?: string;
 }
 
 export async function listSources(sql: Sql, pipeline: string): Promise<SourceRow[]> {
@@ -19,7 +23,7 @@ export function saveSources(sql: Sql, pipeline: string, sources: readonly Source
   return sql.runEach(
     `INSERT INTO sources (pipeline, path, selection) VALUES (?, ?, ?)
      ON CONFLICT (pipeline, path) DO UPDATE SET selection = excluded.selection`,
-    sources.map(({ path, include, exclude }) => [pipeline, path, JSON.stringify({ include, exclude })]),
+    sources.map(({ path, ...selection }) => [pipeline, path, JSON.stringify(selection)]),
   );
 }
 

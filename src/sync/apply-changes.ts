@@ -43,8 +43,6 @@ export async function applyChanges(job: Job, found: Survey, settings: ChangeSett
     async function update(change: Update): Promise<void> {
       const itemMeter = meter.track(change.item.size);
       const commit = await builder.build(change, phase === 'ocr', itemMeter.enriching);
-      // Stopping makes the work under way fail, through no fault of the documents.
-      if (signal.aborted && commit?.counts?.failed) return;
       itemMeter.finished();
       if (commit) await committer.add(commit);
       else scans.push(change);

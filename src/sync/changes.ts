@@ -1,4 +1,4 @@
-import { childPath, isWithin } from '../sources/paths.js';
+import { childPath, isWithin, lineageOf } from '../sources/paths.js';
 import type { Listing, Source, SourceItem } from '../sources/source.js';
 import { countRows, type LedgerRow, listFolders, readFolder } from '../store/ledger.js';
 import { errorAbout, type Job, type Outcome, skippedOutcome, warningAbout } from './job.js';
@@ -33,8 +33,11 @@ export async function* compare(job: Job, source: Source, isCurrent: IsCurrent): 
   const unlisted = new Set(await job.store.read((sql) => listFolders(sql, job.pipeline, source.root)));
   const unreadable: string[] = [];
   const isExcused = (path: string): boolean => unreadable.some((excused) => isWithin(path, excused));
-  let occupied = false;
-  let removals: Change[] = [];
+  // Removals wait here, under their innermost root, for a sign that it is really there.
+  const doubted = new Map([source.root, ...source.innerRoots].map((root): [string, Change[]] => [root, []]));
+  const waitingListOf = (path: string): Change[] | undefined =>
+    doubted.size > 0 ? doubted.get(lineageOf(path).find((above) => doubted.has(above)) ?? '') : undefined;
+  let hasItems = false;
 
   for await (const listing of source.list()) {
     const { folder, only } = listing;
@@ -42,20 +45,29 @@ export async function* compare(job: Job, source: Source, isCurrent: IsCurrent): 
     const rows = (known ? await rowsIn(folder) : []).filter(({ name }) => only === undefined || name === only);
     const { difference, missing } = compareFolder(source, listing, rows, isCurrent);
     for (const { id } of listing.unreadable) unreadable.push(id);
-    for (const row of missing) if (!isExcused(childPath(folder, row.name))) removals.push({ kind: 'removal', row });
-    // Removals wait for a sign that the source is really there.
-    occupied ||= listing.occupied;
-    if (occupied) [difference.changes, removals] = [[...removals, ...difference.changes], []];
+    hasItems ||= listing.items.length + listing.skipped.length > 0;
+    if (listing.occupied && doubted.size > 0) {
+      for (const path of [...lineageOf(folder), ...listing.items.map((item) => item.path), source.root]) {
+        difference.changes = doubted.get(path)?.concat(difference.changes) ?? difference.changes;
+        doubted.delete(path);
+      }
+    }
+    for (const row of missing) {
+      const path = childPath(folder, row.name);
+      if (!isExcused(path)) (waitingListOf(path) ?? difference.changes).push({ kind: 'removal', row });
+    }
     yield difference;
   }
 
-  if (!occupied) {
-    yield { changes: [], settled: [await explainEmptiness(job, source.root, unreadable)] };
-    return;
+  for (const root of doubted.keys()) yield { changes: [], settled: [await explainEmptiness(job, root, unreadable)] };
+  if (!hasItems && doubted.size + unreadable.length === 0) {
+    const message = 'holds no file that is not hidden, named by a .gitignore, or left out by --include or --exclude';
+    yield { changes: [], settled: [{ problems: [warningAbout(source.root, message)] }] };
   }
   for (const folder of unlisted) {
     if (isExcused(folder)) continue;
-    yield { changes: (await rowsIn(folder)).map((row) => ({ kind: 'removal', row })), settled: [] };
+    const rows = (await rowsIn(folder)).filter(({ name }) => !waitingListOf(childPath(folder, name)));
+    yield { changes: rows.map((row) => ({ kind: 'removal', row })), settled: [] };
   }
 }
 
@@ -89,7 +101,6 @@ async function explainEmptiness(job: Job, root: string, unreadable: readonly str
   if (documents === 0) return unreadable.length > 0 ? {} : { problems: [warningAbout(root, 'holds no documents')] };
   const finding = unreadable.length > 0 ? 'could not be listed' : 'lists as empty, as an unmounted volume does';
   const kept = documents === 1 ? 'its document was kept' : `its ${documents} documents were kept`;
-  return {
-    problems: [errorAbout(root, `${finding}, so ${kept}. If it is gone for good, forget it with: gristmill remove`)],
-  };
+  const advice = `If it is gone for good, forget it with: gristmill remove "${root}" --index ${job.pipeline}`;
+  return { problems: [errorAbout(root, `${finding}, so ${kept}. ${advice}`)] };
 }

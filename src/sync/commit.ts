@@ -7,7 +7,7 @@ import { reserveIds, type Sql } from '../store/store.js';
 import type { Outcome } from './job.js';
 
 /** All that one item's work changes, as plain data. */
-export type Commit = Outcome & (ItemUpdate | { removed: number });
+export type Commit = Outcome & (ItemUpdate | { removed: number } | { untouched: true });
 
 export interface ItemUpdate {
   folder: string;

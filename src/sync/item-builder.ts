@@ -58,6 +58,10 @@ export class ItemBuilder {
       const warnings = [...cracked.warnings, ...enrichment.warnings].map((message) => warningAbout(item.path, message));
       return { ...commit, resultKeys, problems: [...(commit.problems ?? []), ...warnings] };
     } catch (error) {
+      // Its row stays as it is, since only a listing deletes.
+      if (!content && hasCode(error, 'ENOENT', 'ENOTDIR')) {
+        return { ...skippedOutcome(item.path, 'it was moved or deleted during the run'), untouched: true };
+      }
       if (hasCode(error, 'unsupported', 'empty')) return this.skipped(update, content, messageOf(error));
       return this.failed(update, messageOf(error));
     }
@@ -71,15 +75,19 @@ export class ItemBuilder {
   /** The item is sound but has nothing to index, so any older version goes. */
   private skipped(update: Update, content: string, skipReason: string): Commit {
     const row = this.rowFor(update, { state: 'skipped', content, skipReason });
-    return { ...skippedOutcome(update.item.path, skipReason), folder: update.item.folder, row, entries: [] };
+    const reason = update.row?.state === 'indexed' ? `${skipReason}, so its earlier version was removed` : skipReason;
+    return { ...skippedOutcome(update.item.path, reason), folder: update.item.folder, row, entries: [] };
   }
 
   /** Any older version stays, and its row goes on describing it. */
   private failed(update: Update, error: string): Commit & ItemUpdate {
     const { item, row } = update;
+    const unfinished = { ...(row ?? this.rowFor(update, {})), fingerprint: '' };
+    // Stopping makes the work under way fail, through no fault of the document. Its row holds on to its results.
+    if (this.settings.signal.aborted) return { folder: item.folder, row: unfinished };
     return {
       folder: item.folder,
-      row: { ...(row ?? this.rowFor(update, {})), fingerprint: '', error },
+      row: { ...unfinished, error },
       counts: { failed: 1 },
       problems: [
         errorAbout(item.path, row?.state === 'indexed' ? `${error} (its earlier version stays searchable)` : error),

@@ -23,6 +23,12 @@ export function skippedOutcome(id: string, reason: string): Outcome {
   return { counts: { skipped: 1 }, problems: [warningAbout(id, `skipped: ${reason}`)] };
 }
 
+/** For a run that was stopped while it waited for another, and so is on no record. */
+export function unstartedReport(index: string): JobReport {
+  const summary = { ...NO_COUNTS, seconds: 0, skills: {}, errors: [], warnings: [] };
+  return { id: 0, index, status: 'interrupted', startedAt: new Date().toISOString(), ...summary };
+}
+
 /** One run of a pipeline. Its record changes only in the transactions that do the work it tells of. */
 export class Job {
   skills: Record<string, SkillTally> = {};

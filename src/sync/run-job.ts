@@ -4,7 +4,7 @@ import type { JobReport } from '../definitions/job.js';
 import { readJobs } from '../store/jobs.js';
 import { sweepResults } from '../store/results.js';
 import type { Lock, Store } from '../store/store.js';
-import { errorAbout, Job } from './job.js';
+import { errorAbout, Job, unstartedReport } from './job.js';
 
 const LOCK_POLL_MS = 50;
 
@@ -23,6 +23,7 @@ export async function runJob(
   work: (job: Job) => Promise<{ sweep: boolean }>,
 ): Promise<JobReport> {
   const lock = await waitForLock(store, pipeline, controls);
+  if (!lock) return unstartedReport(pipeline);
   try {
     const job = await Job.start(store, pipeline);
     let sweep = false;
@@ -38,13 +39,18 @@ export async function runJob(
   }
 }
 
-async function waitForLock(store: Store, pipeline: string, { signal, onNotice }: JobControls): Promise<Lock> {
+/** Undefined if the signal aborts first. */
+async function waitForLock(
+  store: Store,
+  pipeline: string,
+  { signal, onNotice }: JobControls,
+): Promise<Lock | undefined> {
   for (let attempt = 0; ; attempt++) {
     const lock = await store.tryLock(pipeline);
-    if (lock) return lock;
+    if (lock || signal?.aborted) return lock;
     // The first miss may be no more than a look by `listJobs`.
     if (attempt === 1) onNotice?.(`Waiting for another run on index "${pipeline}" to end.`);
-    await sleep(LOCK_POLL_MS, undefined, { signal });
+    await sleep(LOCK_POLL_MS);
   }
 }
 

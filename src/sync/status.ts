@@ -16,7 +16,7 @@ export interface IndexStatus extends LedgerCounts {
   nextModel: string | null;
   /** Chunks by ISO 639-1 code. */
   languages: Record<string, number>;
-  sources: (SourceRow & LedgerCounts)[];
+  sources: (Pick<SourceRow, 'path' | 'include' | 'exclude'> & LedgerCounts)[];
 }
 
 export async function readStatus(sql: Sql, only?: string): Promise<IndexStatus[]> {
@@ -28,8 +28,9 @@ export async function readStatus(sql: Sql, only?: string): Promise<IndexStatus[]
     const { name } = active.definition;
     const { entries, vectors } = await countEntries(sql, active.id);
     const sources: IndexStatus['sources'] = [];
-    for (const source of await listSources(sql, name))
-      sources.push({ ...source, ...(await countRows(sql, name, source.path)) });
+    for (const { path, include, exclude } of await listSources(sql, name)) {
+      sources.push({ path, include, exclude, ...(await countRows(sql, name, path)) });
+    }
     indexes.push({
       name,
       ...(await countRows(sql, name)),

@@ -8,6 +8,8 @@ import { survey } from './survey.js';
 export interface SyncSettings extends Omit<ChangeSettings, 'generation' | 'isCurrent'> {
   /** The digest of another pipeline whose work is good enough to keep. */
   alsoCurrent?: string;
+  /** Runs before a new generation is checked for being complete. */
+  afterChanges?: () => Promise<void>;
 }
 
 /** Brings an index in step with some of its sources, none of which lies within another. */
@@ -25,6 +27,7 @@ export async function syncSources(job: Job, sources: readonly Source[], settings
     await applyChanges(job, found, { ...settings, generation: generation.id, isCurrent });
   }
 
+  await settings.afterChanges?.();
   const missing = generation.state === 'building' ? await job.commit((sql) => switchIfComplete(sql, generation)) : 0;
   if (missing > 0) {
     const message = `searches still use the old model, as ${missing} of the documents could not be rebuilt for the new one`;

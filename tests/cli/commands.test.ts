@@ -121,6 +121,8 @@ test('--watch reports each change, and ends cleanly on Ctrl-C', async () => {
   await expect.poll(() => output.stderr, PATIENTLY).toContain('Watching');
   bench.write({ 'a.md': 'Rye' });
   await expect.poll(() => output.stdout, PATIENTLY).toContain('1 modified');
+  bench.write({ 'a.md': '' });
+  await expect.poll(() => output.stdout, PATIENTLY).toContain('its earlier version was removed');
   pressCtrlC();
   expect((await ended).code).toBe(0);
 });

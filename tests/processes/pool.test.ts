@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { type PoolOptions, ProcessPool } from '../../src/processes/pool.js';
 import { PATIENTLY } from '../sync/workbench.js';
@@ -57,16 +58,38 @@ test('closing rejects what is unfinished and ends a stuck child', async () => {
   expect([await stuck, isRunning(id)]).toEqual(['unavailable', false]);
 });
 
-test('a stuck child does not outlive a parent that is killed', async () => {
-  const program = `
+/** Runs a program in which `pool` is open. */
+function startParent(program: string, options: Partial<PoolOptions> = {}) {
+  const source = `
     import { ProcessPool } from '${new URL('../../dist/processes/pool.js', import.meta.url)}';
-    const pool = new ProcessPool(${JSON.stringify(OPTIONS)});
+    const pool = new ProcessPool(${JSON.stringify({ ...OPTIONS, ...options })});
+    ${program}`;
+  const parent = spawn(process.execPath, ['--input-type=module', '--eval', source], { detached: true });
+  onTestFinished(() => void parent.kill('SIGKILL'));
+  return { parent, nextLine: async () => String((await once(parent.stdout, 'data'))[0]).trim() };
+}
+
+test('a stuck child does not outlive a parent that is killed', async () => {
+  const { parent, nextLine } = startParent(`
     const id = await pool.run('id');
     pool.run('hang');
-    setTimeout(() => console.log(String(id)), 200);`;
-  const parent = spawn(process.execPath, ['--input-type=module', '--eval', program]);
-  const id = Number((await once(parent.stdout, 'data'))[0]);
+    setTimeout(() => console.log(String(id)), 200);`);
+  const id = Number(await nextLine());
   expect(isRunning(id)).toBe(true);
   parent.kill('SIGKILL');
   await expect.poll(() => isRunning(id), PATIENTLY).toBe(false);
+});
+
+test('idle children do not keep a program alive', async () => {
+  const { parent } = startParent("await pool.run('id');", { idleMs: 3_600_000 });
+  expect(await once(parent, 'close')).toEqual([0, null]);
+});
+
+test('time spent suspended does not count against a task', async () => {
+  const program = "await pool.run('id'); console.log('ready'); console.log(await pool.run('ponder').catch(String));";
+  const { parent, nextLine } = startParent(program, { timeoutMs: 3000 });
+  await nextLine();
+  process.kill(-parent.pid!, 'SIGSTOP');
+  await sleep(3200).finally(() => process.kill(-parent.pid!, 'SIGCONT'));
+  expect(await nextLine()).toBe('done');
 });

@@ -17,6 +17,10 @@ const TASKS = {
     while (hoard.length < 100) hoard.push(Buffer.alloc(2 ** 22, 1));
     TASKS.hang();
   },
+  async ponder() {
+    for (let step = 0; step < 10; step++) await sleep(50);
+    return 'done';
+  },
   async plod(reportProgress) {
     for (let page = 0; page < 40; page++) await sleep(100).then(reportProgress);
     return 'done';

@@ -2,6 +2,7 @@ import { readdirSync, symlinkSync, utimesSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Gristmill } from '../../src/index.js';
 import { FolderSource } from '../../src/sources/folder/folder-source.js';
+import { EmbeddingServer } from './embedding-server.js';
 import { countsOf, Workbench } from './workbench.js';
 
 vi.mock('node:fs', { spy: true });
@@ -101,7 +102,6 @@ test.each([
   [{ exclude: ['drafts/'] }, ['a.md', 'b.txt']],
   [{ exclude: ['./drafts/**'] }, ['a.md', 'b.txt', 'sub/drafts/d.md']],
   [{ include: ['*.{md,txt}'], exclude: ['a.*', 'sub'] }, ['b.txt', 'drafts/c.md']],
-  [{ include: ['*.pdf'] }, []],
 ])('%j leaves %j', async (globs, names) => {
   const bench = await Workbench.open(filled('a.md', 'b.txt', 'drafts/c.md', 'sub/drafts/d.md'));
   await bench.ingest();
@@ -131,4 +131,95 @@ test('a subfolder that cannot be listed keeps its documents, while the rest is s
   const report = await bench.ingest();
   expect(bench.byFile(report.errors)).toEqual({ sub: expect.stringContaining('cannot be read') });
   expect(await bench.listed()).toEqual(['b.md', 'sub/c.md', 'sub/deep/d.md']);
+});
+
+test('globs that leave nothing give a warning, and what is no glob is refused', async () => {
+  const bench = await Workbench.open(filled('a.md'));
+  expect((await bench.ingest({ include: ['*.pdf'] })).warnings[0].message).toContain('--include');
+  await expect(bench.ingest({ include: ['*.pdf,*.md'] })).rejects.toThrow('looks like a list');
+  await expect(bench.ingest({ include: 'drafts' as never })).rejects.toThrow('must be arrays');
+});
+
+test('a glob may be any name, or a path as a shell completes it', async () => {
+  const names = ['old (1)', 'a|b', 'c++', '[x]', '@(y)', '"z"', 'near', 'far'];
+  const bench = await Workbench.open(filled('kept.md', ...names.map((name) => `${name}/a.md`)));
+  const globs = [...names.slice(0, -2), 'docs/near', bench.path('far')];
+  await bench.run('ingest', 'docs', '--no-embed', ...globs.flatMap((glob) => ['--exclude', glob]));
+  expect(await bench.listed()).toEqual(['kept.md']);
+});
+
+test('.gitignore means what it does to git', async () => {
+  const bench = await Workbench.open({
+    ...filled('Notes.md', 'Downloads/a.md', 'build/b.md', 'sub/build/c.md', 'sub/build/d.txt', 's[1]/build/e.md'),
+    '.gitignore': 'notes.md\ndownloads/\nbuild/\n*.txt\n',
+    'sub/.gitignore': '!build/\n',
+    's[1]/.gitignore': '!build/\n',
+  });
+  await bench.ingest();
+  const otherCase = process.platform === 'linux' ? ['Downloads/a.md', 'Notes.md'] : [];
+  expect(await bench.listed()).toEqual([...otherCase, 's[1]/build/e.md', 'sub/build/c.md']);
+  expect(countsOf(await bench.ingest({}, 'sub/build'))).toEqual({ unchanged: 1 });
+});
+
+test('of a folder and one within it, the one whose globs were given last decides', async () => {
+  const bench = await Workbench.open(filled('a.md', 'hr/b.md', 'hr/c.txt', '../other/d.md'));
+  await bench.ingest();
+  await bench.ingest({}, 'hr');
+  await bench.ingest({ exclude: ['hr'] });
+  expect(await bench.listed()).toEqual(['a.md']);
+
+  await bench.ingest({ include: ['*.md'] }, 'hr');
+  expect(countsOf(await bench.ingest({ exclude: ['hr'] }))).toEqual({ unchanged: 2 });
+  const server = await EmbeddingServer.start();
+  await bench.ingest({ embedding: server.model() }, '../other');
+  expect(countsOf(await bench.ingest({ embedding: server.model('second') }, '../other'))).toEqual({ modified: 3 });
+});
+
+test('a named folder that lists as empty keeps its documents, though the folder around it is named too', async () => {
+  const bench = await Workbench.open(filled('a.md', 'b.md', 'mount/c.md', 'mount/deep/d.md'));
+  const ingestBoth = () => bench.mill.ingest([bench.docs, bench.path('mount')], { embed: false });
+  await ingestBoth();
+  for (const name of ['a.md', 'mount/c.md', 'mount/deep']) bench.delete(name);
+  const report = await ingestBoth();
+  expect(countsOf(report)).toEqual({ deleted: 1, unchanged: 1 });
+  expect(bench.byFile(report.errors)).toEqual({ mount: expect.stringContaining('2 documents were kept') });
+  expect(countsOf(await bench.ingest())).toEqual({ deleted: 2, unchanged: 1 });
+});
+
+test('a named path that comes to lead elsewhere replaces what it held, unless it now holds nothing', async () => {
+  const bench = await Workbench.open(filled('live/a.md', 'v2/b.md', 'empty/.keep'));
+  const pointAt = (target: string) => {
+    bench.delete('live');
+    symlinkSync(target, bench.path('live'));
+    return bench.ingest({}, 'live');
+  };
+  await bench.ingest({}, 'live');
+  bench.move('live', 'v1');
+  expect(countsOf(await pointAt('v1'))).toEqual({ added: 1, deleted: 1 });
+  expect(await pointAt('empty')).toMatchObject({ status: 'failed', deleted: 0 });
+  await pointAt('v2');
+  expect(await bench.listed()).toEqual(['v2/b.md']);
+  bench.delete('live');
+  expect(countsOf(await bench.mill.remove(bench.path('live')))).toEqual({ deleted: 1 });
+});
+
+test('a source that has become a link can be removed, and its target stays', async () => {
+  const bench = await Workbench.open(filled('old/a.md'));
+  await bench.ingest({}, 'old');
+  bench.move('old', 'new');
+  symlinkSync('new', bench.path('old'));
+  await bench.ingest({}, 'new');
+  await bench.mill.remove(bench.path('old'));
+  expect(await bench.listed()).toEqual(['new/a.md']);
+});
+
+test('a file that goes between listing and reading is skipped, and deletes nothing', async () => {
+  const bench = await Workbench.open(filled('a.md'));
+  await bench.ingest();
+  const read = vi.spyOn(FolderSource.prototype, 'read').mockImplementationOnce(function (this: FolderSource, item) {
+    bench.delete('a.md');
+    return this.read(item);
+  });
+  onTestFinished(() => read.mockRestore());
+  expect(await bench.write({ 'a.md': 'Rye' }).ingest()).toMatchObject({ status: 'succeeded', skipped: 1, deleted: 0 });
 });

@@ -52,7 +52,7 @@ class History {
         () => existsSync(this.bench.path(name)) && this.bench.move(name, other),
         () => this.bench.delete(name),
         () => this.bench.delete(this.pick(FOLDERS.slice(1))),
-        () => this.bench.write({ '.gitignore': this.pick(['', 'a/b/', '*.txt']) }),
+        () => this.bench.write({ '.gitignore': this.pick(['', 'a/b/one.*', '*.txt']) }),
       ])();
     }
   }

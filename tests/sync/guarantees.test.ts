@@ -169,7 +169,7 @@ describe('6. work follows change', () => {
     expect(server.take().length).toBeOneOf([1, 2, 3, 4]);
   });
 
-  test('an interrupted book resumes', async () => {
+  test('an interrupted book resumes, even after a job on another folder', async () => {
     const { bench, server, embedding } = await withServer({ 'a.txt': STALLING_BOOK });
     const stopper = new AbortController();
     void server
@@ -181,6 +181,7 @@ describe('6. work follows change', () => {
     expect(first.skills.embed.ran).toBeGreaterThan(0);
 
     server.mend();
+    await bench.write({ '../other/b.md': 'Rye' }).ingest({ embedding }, '../other');
     const { chunks, skills } = await bench.ingest({ embedding });
     expect(skills.embed).toMatchObject({ cached: first.skills.embed.ran, ran: chunks - first.skills.embed.ran });
   });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { Gristmill } from '../../src/index.js';
+import { EmbeddingServer } from './embedding-server.js';
 import { countsOf, Workbench } from './workbench.js';
 
 test.each<[string, (file: string) => void, RegExp]>([
@@ -41,4 +42,22 @@ test('the last 100 jobs are kept, newest first', async () => {
   for (let run = 0; run < 102; run++) await bench.ingest();
   const { jobs } = await bench.mill.jobs();
   expect([jobs.length, jobs[0].id, jobs[99].id]).toEqual([100, 102, 3]);
+});
+
+test('a run that is stopped while it waits for another reports that', async () => {
+  const bench = await Workbench.open({ 'a.md': 'Barley' });
+  const server = await EmbeddingServer.start();
+  void bench.ingest({ embedding: server.model() });
+  await server.stallOn('Barley');
+  const stopper = new AbortController();
+  const report = await bench.ingest({ signal: stopper.signal, onNotice: () => stopper.abort() });
+  expect(report).toMatchObject({ id: 0, status: 'interrupted' });
+});
+
+test('a data folder that exists is kept out of git, and one that cannot be is named', async () => {
+  const bench = await Workbench.open({ 'a.md': 'Barley', '../data/other.txt': 'Rye' });
+  await bench.run('ingest', 'docs', '--no-embed', '--data', 'data');
+  expect(readFileSync(join(bench.root, 'data/.gitignore'), 'utf8')).toBe('gristmill.db*\n');
+  expect((await bench.run('ingest', 'docs', '--data', 'docs/a.md')).stderr).toMatch(/a\.md.* must be a folder/);
+  expect((await bench.run('ingest', 'docs', '--data', '')).code).toBe(2);
 });

@@ -1,4 +1,4 @@
-import { renameSync } from 'node:fs';
+import { renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { IngestOptions, JobReport } from '../../src/index.js';
@@ -60,4 +60,17 @@ test('a single file is followed through an editor replacing it', async () => {
     bench.write({ 'draft.tmp': word }).move('draft.tmp', 'a.md');
     await expect.poll(() => bench.find(word), PATIENTLY).toEqual(['a.md']);
   }
+});
+
+test('a link is followed to its new target, and a hidden folder that was named is watched', async () => {
+  const bench = await Workbench.open({ 'v1/a.md': 'Barley', 'v2/b.md': 'Rye', 'x/.notes/c.md': 'Oats' });
+  symlinkSync('v1', bench.path('live'));
+  await bench.ingest({}, 'x/.notes');
+  await watching(bench, { embed: false }, 'live');
+  await watching(bench, { embed: false }, 'x');
+  symlinkSync('v2', bench.path('next'));
+  bench.move('next', 'live');
+  await expect.poll(() => bench.listed(), PATIENTLY).toEqual(['v2/b.md', 'x/.notes/c.md']);
+  bench.write({ 'v2/b.md': 'Spelt', 'x/.notes/c.md': 'Spelt' });
+  await expect.poll(() => bench.find('spelt'), PATIENTLY).toHaveLength(2);
 });

@@ -59,12 +59,14 @@ function run(paths: string[], options: Options): Promise<void> {
       if (report.status !== 'succeeded') process.exitCode = 1;
       return;
     }
-    let isFirst = true;
+    let warned: Set<string> | undefined;
     for await (const report of mill.watch(paths, ingestOptions)) {
       const { added, modified, deleted, errors } = report;
-      if (isFirst || added + modified + deleted + errors.length > 0) show(report);
-      if (isFirst && report.status !== 'interrupted') line.say('Watching for changes. Ctrl-C stops.');
-      isFirst = false;
+      const warnings = report.warnings.map(({ id, message }) => `${id} ${message}`);
+      const isNews = added + modified + deleted + errors.length > 0 || warnings.some((one) => !warned?.has(one));
+      if (!warned || isNews) show(report);
+      if (!warned && report.status !== 'interrupted') line.say('Watching for changes. Ctrl-C stops.');
+      warned = new Set(warnings);
     }
   });
 }

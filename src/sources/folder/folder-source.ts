@@ -2,26 +2,27 @@ import { type Dirent, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { hasCode, messageOf } from '../../definitions/errors.js';
 import { shareTurn } from '../../processes/turns.js';
-import { childPath, isWithin } from '../paths.js';
+import type { SourceRow } from '../../store/sources.js';
+import { childPath } from '../paths.js';
 import type { Listing, Source, SourceItem } from '../source.js';
-import { GITIGNORE, type IgnoreRules, isIgnored, rulesAbove, withRulesOf } from './gitignore.js';
-import { globMatcher } from './globs.js';
+import { GITIGNORE, type IgnoreRules, isIgnored, rulesAbove, rulesInside, withRulesOf } from './gitignore.js';
+import { Selection } from './globs.js';
 import { fingerprintOf, readSettledFile } from './read-file.js';
 
-export interface FolderOptions {
-  /** A canonical path, of a folder or of one file. */
-  path: string;
-  include: readonly string[];
-  exclude: readonly string[];
-  /** Gristmill's own folders. */
-  ownFolders: readonly string[];
+/** What all the folder sources of one run know. */
+export interface Surroundings {
+  /** Gristmill's own folders and files. */
+  ownPaths: readonly string[];
   /** Every path that the user has named for this index. Those are listed even if hidden or ignored. */
-  ingested: ReadonlySet<string>;
+  ingested: ReadonlyMap<string, SourceRow>;
+  /** Those paths, and the folders above them. */
+  waysToIngested: ReadonlySet<string>;
 }
 
 interface PendingFolder {
   path: string;
   rules: IgnoreRules;
+  selection: Selection;
   /** The folder is left out, and is entered only on the way to a named path. */
   passing: boolean;
 }
@@ -34,15 +35,14 @@ export function isNeverDocument(name: string): boolean {
 /** A folder tree, or a single file. It follows no link. */
 export class FolderSource implements Source {
   readonly root: string;
-  private readonly included: ((path: string) => boolean) | undefined;
-  private readonly excluded: ((path: string) => boolean) | undefined;
-  private readonly namedWithin: string[];
 
-  constructor(private readonly options: FolderOptions) {
-    this.root = options.path;
-    this.included = globMatcher(options.include);
-    this.excluded = globMatcher(options.exclude);
-    this.namedWithin = [...options.ingested].filter((path) => path !== this.root && isWithin(path, this.root));
+  /** The row's path is canonical. */
+  constructor(
+    private readonly row: SourceRow,
+    private readonly surroundings: Surroundings,
+    readonly innerRoots: readonly string[],
+  ) {
+    this.root = row.path;
   }
 
   /** Its calls are synchronous, which is several times as fast. */
@@ -65,12 +65,13 @@ export class FolderSource implements Source {
     try {
       const stats = lstatSync(this.root);
       if (stats.isDirectory()) {
-        pending.push({ path: this.root, rules: rulesAbove(this.root, this.options.ingested), passing: false });
+        const rules = rulesAbove(this.root, this.surroundings.ingested);
+        pending.push({ path: this.root, rules, selection: new Selection(this.root, this.row), passing: false });
       } else if (stats.isSymbolicLink()) {
-        listing.unreadable.push({ id: this.root, message: 'is a link to something that is not there' });
+        listing.unreadable.push({ id: this.root, message: 'is now a link' });
       } else {
         listing.occupied = true;
-        if (this.isSelected(listing.only)) addFile(listing, listing.only, stats);
+        if (new Selection(listing.folder, this.row).admits(this.root, false)) addFile(listing, listing.only, stats);
       }
     } catch (error) {
       listing.unreadable.push({ id: this.root, message: causeOf(error) });
@@ -86,45 +87,48 @@ export class FolderSource implements Source {
       children = readdirSync(folder.path, { withFileTypes: true });
       if (children.some((child) => child.name === GITIGNORE && child.isFile())) rules = withRulesOf(folder.path, rules);
     } catch (error) {
-      listing.unreadable.push({ id: folder.path, message: causeOf(error) });
+      addProblem(listing, folder.path, error);
       return listing;
     }
-    const relativeStart = childPath(this.root, '').length;
+    const { ownPaths, ingested, waysToIngested } = this.surroundings;
     const subfolders: PendingFolder[] = [];
     for (const child of children) {
       const path = childPath(folder.path, child.name);
+      if (ownPaths.includes(path)) continue;
       const isFolder = child.isDirectory();
-      if (isFolder && this.options.ownFolders.includes(path)) continue;
+      const named = ingested.get(path);
+      const own = named && !named.inherits ? new Selection(isFolder ? path : folder.path, named) : undefined;
+      const selection = own ?? folder.selection;
       const unlisted = folder.passing || isNeverDocument(child.name);
-      const ignored = !unlisted && isIgnored(rules, path, isFolder);
-      const leftOut = (unlisted || ignored) && !this.namedWithin.includes(path);
-      const excluded = isFolder
-        ? this.excluded?.(path.slice(relativeStart))
-        : !this.isSelected(path.slice(relativeStart));
+      const ignored = (!unlisted || waysToIngested.has(path)) && isIgnored(rules, path, isFolder);
+      const excluded = !(own && isFolder) && !selection.admits(path, isFolder);
+      const leftOut = excluded || ((unlisted || ignored) && !named);
       if (!unlisted && (!isFolder || ignored || excluded)) listing.occupied = true;
-      if (excluded) continue;
       if (!isFolder) {
-        if (!leftOut) this.examine(listing, child.name, path);
-      } else if (!leftOut || this.namedWithin.some((named) => isWithin(named, path))) {
-        subfolders.push({ path, rules: ignored || folder.passing ? [] : rules, passing: leftOut });
+        if (!leftOut) examine(listing, child.name, path);
+      } else if (!leftOut || waysToIngested.has(path)) {
+        subfolders.push({ path, rules: ignored ? [] : rulesInside(path, rules), selection, passing: leftOut });
       }
     }
     while (subfolders.length > 0) pending.push(subfolders.pop() as PendingFolder);
     return listing;
   }
+}
 
-  private isSelected(relativePath: string): boolean {
-    return (this.included?.(relativePath) ?? true) && !this.excluded?.(relativePath);
+function examine(listing: Listing, name: string, path: string): void {
+  try {
+    addFile(listing, name, lstatSync(path));
+  } catch (error) {
+    // A file that has just gone is no problem.
+    if (!hasCode(error, 'ENOENT') || name.includes('\ufffd')) addProblem(listing, path, error);
   }
+}
 
-  private examine(listing: Listing, name: string, path: string): void {
-    try {
-      addFile(listing, name, lstatSync(path));
-    } catch (error) {
-      if (!hasCode(error, 'ENOENT')) listing.unreadable.push({ id: path, message: causeOf(error) });
-      else if (name.includes('\ufffd')) listing.skipped.push({ id: path, message: 'its name is not valid UTF-8' });
-    }
-  }
+/** Node cannot open what has a name in another encoding. */
+function addProblem(listing: Listing, path: string, error: unknown): void {
+  const isMisread = hasCode(error, 'ENOENT') && basename(path).includes('\ufffd');
+  if (isMisread) listing.skipped.push({ id: path, message: 'its name is not valid UTF-8' });
+  else listing.unreadable.push({ id: path, message: causeOf(error) });
 }
 
 function emptyListing(folder: string): Listing {

@@ -2,7 +2,7 @@ import { type FSWatcher, statSync, watch } from 'node:fs';
 import { basename, dirname, relative, sep } from 'node:path';
 import { type AsyncSubscription, subscribe } from '@parcel/watcher';
 import { GristmillError, messageOf } from '../../definitions/errors.js';
-import { isWithin } from '../paths.js';
+import { canonicalPath, isWithin } from '../paths.js';
 import { isNeverDocument } from './folder-source.js';
 import { GITIGNORE } from './gitignore.js';
 
@@ -13,13 +13,15 @@ const ROOT_CHECK_MS = 1000;
 export class FolderWatcher {
   private subscription?: AsyncSubscription;
   private fileWatcher?: FSWatcher;
+  /** Where `path` led when the watch began. */
+  private root = '';
   private identity?: string;
   private timer?: NodeJS.Timeout;
   private attaching: Promise<void> = Promise.resolve();
 
   constructor(
-    private readonly root: string,
-    private readonly ownFolders: readonly string[],
+    private readonly path: string,
+    private readonly ownPaths: readonly string[],
     private readonly onChange: () => void,
     private readonly onFailure: (error: unknown) => void,
   ) {}
@@ -27,7 +29,7 @@ export class FolderWatcher {
   async start(): Promise<void> {
     await this.attach();
     this.timer = setInterval(() => {
-      if (identityOf(this.root) !== this.identity) this.reattach();
+      if (canonicalPath(this.path) !== this.root || identityOf(this.root) !== this.identity) this.reattach();
     }, ROOT_CHECK_MS);
   }
 
@@ -37,12 +39,19 @@ export class FolderWatcher {
     await this.detach();
   }
 
+  /** Begins the watch anew, which takes in folders that could not be read before. */
+  renew(): Promise<void> {
+    this.attaching = this.attaching.then(() => this.attach()).catch(this.onFailure);
+    return this.attaching;
+  }
+
   private reattach(): void {
-    this.attaching = this.attaching.then(() => this.attach()).then(this.onChange, this.onFailure);
+    void this.renew().then(this.onChange);
   }
 
   private async attach(): Promise<void> {
     await this.detach();
+    this.root = canonicalPath(this.path);
     const { root } = this;
     this.identity = identityOf(root);
     try {
@@ -51,11 +60,11 @@ export class FolderWatcher {
         this.fileWatcher = watch(dirname(root), (_event, name) => name === basename(root) && this.onChange());
         this.fileWatcher.on('error', this.onFailure);
       } else if (this.identity !== 'missing') {
-        const ignore = [...this.ownFolders.filter((own) => isWithin(own, root)), '**/node_modules/**', '**/.git/**'];
+        const ignore = [...this.ownPaths.filter((own) => isWithin(own, root)), '**/node_modules/**', '**/.git/**'];
         this.subscription = await subscribe(root, (error, events) => this.receive(error, events), { ignore });
       }
     } catch (error) {
-      if (identityOf(root) !== this.identity) return;
+      if (canonicalPath(this.path) !== root || identityOf(root) !== this.identity) return;
       throw new GristmillError('unavailable', `${root} cannot be watched: ${messageOf(error)}`, { cause: error });
     }
   }

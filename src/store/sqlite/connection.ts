@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database, Statement } from 'better-sqlite3';
+import { GristmillError, messageOf } from '../../definitions/errors.js';
 import { shareTurn } from '../../processes/turns.js';
 import type { Parameter, Sql } from '../store.js';
 
@@ -7,6 +8,17 @@ const ROWS_PER_STEP = 64;
 
 export function isBusy(error: unknown): boolean {
   return String((error as { code?: unknown }).code).startsWith('SQLITE_BUSY');
+}
+
+/** Names the file, which SQLite's messages do not, where the fault lies with it or with its disk. */
+export function explainFailure(error: unknown, file: string): unknown {
+  const code = String((error as { code?: unknown } | undefined)?.code);
+  if (/^SQLITE_(NOTADB|CORRUPT)/.test(code)) {
+    return new GristmillError('corrupt', `${file} is damaged: ${messageOf(error)}`, { cause: error });
+  }
+  if (!/^(SQLITE_(READONLY|FULL|IOERR|CANTOPEN)|E[A-Z]+$)/.test(code)) return error;
+  const advice = 'The data folder must be a folder that can be written, on a disk with room.';
+  return new GristmillError('unavailable', `${file} cannot be used (${messageOf(error)}). ${advice}`, { cause: error });
 }
 
 /** Waits out another connection's lock on a timer: SQLite's own waiting would block the event loop. */
@@ -42,6 +54,8 @@ export class Connection implements Sql {
         const value = await work(this);
         this.prepare('COMMIT').run();
         return value;
+      } catch (error) {
+        throw explainFailure(error, this.database.name);
       } finally {
         this.rollBack();
       }

@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type Driver from 'better-sqlite3';
-import { GristmillError, hasCode, messageOf } from '../../definitions/errors.js';
+import { GristmillError, hasCode } from '../../definitions/errors.js';
 import type { Lock, Store } from '../store.js';
-import { Connection, isBusy, whenFree } from './connection.js';
+import { Connection, explainFailure, isBusy, whenFree } from './connection.js';
 import { APPLICATION_ID, FORMAT_VERSION, SCHEMA } from './schema.js';
 
 const FILE_NAME = 'gristmill.db';
@@ -15,17 +15,15 @@ export function sqliteStoreExists(folder: string): boolean {
 
 /** Opens the store in `folder`, making both if need be. */
 export async function openSqliteStore(folder: string): Promise<Store> {
-  // The store holds the documents' text: keep it from other users, and out of commits.
-  if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, '.gitignore'), '*\n');
   const file = join(folder, FILE_NAME);
-  writeFileOnce(file);
-  const writing = connect(file);
+  let writing: Driver.Database | undefined;
   try {
-    await whenFree(() => prepareStore(writing, file));
+    if (!existsSync(file)) createFiles(folder);
+    writing = connect(file);
+    await whenFree(prepareStore.bind(undefined, writing, file));
   } catch (error) {
-    writing.close();
-    if (!hasCode(error, 'SQLITE_NOTADB', 'SQLITE_CORRUPT')) throw error;
-    throw new GristmillError('corrupt', `${file} is damaged: ${messageOf(error)}`, { cause: error });
+    writing?.close();
+    throw explainFailure(error, file);
   }
   const writer = new Connection(writing, 'BEGIN IMMEDIATE');
   const reader = new Connection(connect(file), 'BEGIN; PRAGMA schema_version');
@@ -40,10 +38,18 @@ export async function openSqliteStore(folder: string): Promise<Store> {
   };
 }
 
-/** SQLite would make the file readable by all. Closing a file drops this process's locks on it, hence `wx`. */
-function writeFileOnce(file: string): void {
+/** The store holds the documents' text: keep it from other users, and out of commits. */
+function createFiles(folder: string): void {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const isShared = readdirSync(folder).length > 0;
+  writeFileOnce(join(folder, '.gitignore'), isShared ? `${FILE_NAME}*\n` : '*\n');
+  writeFileOnce(join(folder, FILE_NAME), '');
+}
+
+/** SQLite would make its file readable by all. Closing a file drops this process's locks on it, hence `wx`. */
+function writeFileOnce(file: string, content: string): void {
   try {
-    writeFileSync(file, '', { flag: 'wx', mode: 0o600 });
+    writeFileSync(file, content, { flag: 'wx', mode: 0o600 });
   } catch (error) {
     if (!hasCode(error, 'EEXIST')) throw error;
   }

@@ -5,11 +5,10 @@ import type { JobReport } from '../../definitions/job.js';
 import type { ModelRecord } from '../../definitions/model.js';
 import { resolveModel } from '../../models/resolve.js';
 import { SKILL_TYPES } from '../../skills/registry.js';
-import { FolderSource } from '../../sources/folder/folder-source.js';
-import { isWithin } from '../../sources/paths.js';
 import type { Source } from '../../sources/source.js';
 import { listGenerations } from '../../store/generations.js';
-import { listSources, type SourceRow, saveSources } from '../../store/sources.js';
+import { countRows } from '../../store/ledger.js';
+import { listSources, saveSources } from '../../store/sources.js';
 import type { Store } from '../../store/store.js';
 import { canKeepEntries } from '../generation-change.js';
 import { BYTES_PER_MB } from '../item-reader.js';
@@ -21,18 +20,19 @@ import { Toolkit } from '../toolkit.js';
 import { adviseOn } from './advice.js';
 import { chooseModel } from './choose-model.js';
 import { defaultPipeline } from './default-pipeline.js';
+import { NamedSources } from './named-sources.js';
 import { DEFAULT_MAX_FILE_MEGABYTES, type IngestOptions, indexNameOf } from './options.js';
 
 export interface IngestContext {
   store: Store;
-  /** Both canonical. */
-  dataFolder: string;
   modelsFolder: string;
+  /** Canonical paths that are never documents. */
+  ownPaths: readonly string[];
   /** Whether another run is about to follow, which may need cached results that this one leaves unused. */
   isFollowed?: () => boolean;
 }
 
-/** One job that syncs canonical `paths` through the default pipeline. */
+/** One job that syncs absolute `paths` through the default pipeline. */
 export function ingest(context: IngestContext, paths: readonly string[], options: IngestOptions): Promise<JobReport> {
   return runJob(context.store, indexNameOf(options), options, async (job) => {
     const { onDownload, onNotice, parseTimeoutSeconds: timeout } = options;
@@ -66,20 +66,16 @@ class IngestRun {
 
   async run(paths: readonly string[]): Promise<void> {
     const { job, toolkit, options, stopper } = this;
+    const { ownPaths } = this.context;
     const [generations, known] = await job.store.read(
       async (sql) => [await listGenerations(sql, job.pipeline), await listSources(sql, job.pipeline)] as const,
     );
-    const named = paths.map((path) => ({
-      path,
-      include: [...(options.include ?? [])],
-      exclude: [...(options.exclude ?? [])],
-    }));
-    const present = named.filter(({ path }) => existsSync(path));
-    if (generations.length === 0 && present.length === 0) {
+    const sources = new NamedSources(paths, options, known);
+    const missing = new Set(sources.named.filter(({ path }) => !existsSync(path)));
+    if (generations.length === 0 && missing.size === sources.named.length) {
       job.note({ problems: paths.map((path) => errorAbout(path, 'does not exist')) });
       return;
     }
-    const all = [...named, ...known.filter(({ path }) => !paths.includes(path))];
     const embeds = options.embed !== false;
     if (!embeds && generations.length > 1) {
       throw new GristmillError('invalid', 'a change of model is unfinished, and cannot go on with --no-embed');
@@ -87,7 +83,7 @@ class IngestRun {
 
     // While a change of model is under way, the new model is the index's.
     const recorded = generations.map(({ definition }) => vectorFieldOf(definition)?.model).filter((model) => !!model);
-    const model = embeds ? await this.resolve(recorded, this.sourcesFor(named, all)) : recorded[0];
+    const model = embeds ? await this.resolve(recorded, sources.toSync('named', ownPaths)) : recorded[0];
     if (model) toolkit.provide(model);
     const whole = defaultPipeline(job.pipeline, model);
     const embedding = compilePipeline(whole, SKILL_TYPES, toolkit);
@@ -101,8 +97,14 @@ class IngestRun {
       options.onNotice?.(
         `Rebuilding index "${job.pipeline}" for ${model?.reference}. Searches use the old one until that is done.`,
       );
-    await job.commit((sql) => saveSources(sql, job.pipeline, present));
-    await syncSources(job, this.sourcesFor(rebuilds || generations.length > 1 ? all : named, all), {
+    await job.commit((sql) =>
+      saveSources(
+        sql,
+        job.pipeline,
+        sources.all.filter((row) => !missing.has(row)),
+      ),
+    );
+    await syncSources(job, sources.toSync(rebuilds || generations.length > 1 ? 'all' : 'named', ownPaths), {
       pipeline,
       alsoCurrent: embedding.digest,
       cracker: toolkit.cracker,
@@ -110,6 +112,7 @@ class IngestRun {
       onProgress: options.onProgress,
       signal: stopper.signal,
       stop: (reason) => stopper.abort(reason),
+      afterChanges: () => this.forgetSuperseded(sources),
     });
     await adviseOn(job);
   }
@@ -130,12 +133,16 @@ class IngestRun {
     return resolveModel(reference, toolkit.models, known, stopper.signal);
   }
 
-  /** A path within another is synced as part of it. */
-  private sourcesFor(rows: readonly SourceRow[], all: readonly SourceRow[]): Source[] {
-    const ingested = new Set(all.map(({ path }) => path));
-    const ownFolders = [this.context.dataFolder, this.context.modelsFolder];
-    return rows
-      .filter((row) => !rows.some((other) => other !== row && isWithin(row.path, other.path)))
-      .map((row) => new FolderSource({ ...row, ownFolders, ingested }));
+  /** Only once the new source has documents: the link may lead to a volume that is not mounted. */
+  private async forgetSuperseded({ superseded }: NamedSources): Promise<void> {
+    const { job, stopper } = this;
+    for (const { old, by } of superseded) {
+      const { documents } = await job.store.read((sql) => countRows(sql, job.pipeline, by.path));
+      if (documents > 0) await (await import('./remove.js')).forget(job, old.path, stopper.signal);
+      else
+        job.note({
+          problems: [errorAbout(old.path, `was kept, as ${by.namedAs ?? by.path} now leads to no documents`)],
+        });
+    }
   }
 }

@@ -1,7 +1,7 @@
+import { resolve } from 'node:path';
 import { GristmillError } from '../../definitions/errors.js';
 import type { Progress } from '../../definitions/job.js';
 import { parseTypedReference } from '../../models/reference.js';
-import { canonicalPath } from '../../sources/paths.js';
 import type { JobControls } from '../run-job.js';
 
 export const DEFAULT_INDEX = 'default';
@@ -44,7 +44,7 @@ export function localPaths(paths: string | readonly string[]): string[] {
       'invalid',
       `${remote.split('//')[0]}// sources are not supported: name a folder or a file`,
     );
-  return [...new Set(list.map(canonicalPath))];
+  return [...new Set(list.map((path) => resolve(path)))];
 }
 
 export function checkIngestOptions(options: IngestOptions): void {
@@ -60,7 +60,11 @@ export function checkIngestOptions(options: IngestOptions): void {
     refuse('The file size limit must be above 0 and at most 2000 MB');
   if (!(parseTimeoutSeconds > 0 && parseTimeoutSeconds <= 86_400))
     refuse('The parse timeout must be above 0 and at most 86400 s');
-  for (const glob of [...(options.include ?? []), ...(options.exclude ?? [])]) {
+  const { include = [], exclude = [] } = options;
+  if (!Array.isArray(include) || !Array.isArray(exclude)) refuse('include and exclude must be arrays of globs');
+  for (const glob of [...include, ...exclude]) {
+    if (/\*\.\w+[,; ] *\*?\./.test(glob.replace(/\{[^}]*\}/g, '')))
+      refuse(`"${glob}" looks like a list: give each glob by itself, or write it as *.{pdf,md}`);
     if (/^(!|[./]*$)/.test(glob))
       refuse(`"${glob}" is not a usable glob: name files or folders to include or to exclude`);
   }

@@ -1,8 +1,12 @@
+import { relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JobReport } from '../../definitions/job.js';
+import { isNeverDocument } from '../../sources/folder/folder-source.js';
 import { FolderWatcher } from '../../sources/folder/folder-watcher.js';
+import { canonicalPath, isWithin } from '../../sources/paths.js';
+import { listSources } from '../../store/sources.js';
 import { type IngestContext, ingest } from './ingest.js';
-import type { IngestOptions } from './options.js';
+import { type IngestOptions, indexNameOf } from './options.js';
 
 const TICK_MS = 50;
 /** A run starts once changes pause for this long, so that a move or a save is seen whole. */
@@ -29,8 +33,9 @@ export async function* watch(
   };
   const isDue = (now: number): boolean =>
     !!changed && (now - changed.last > QUIET_MS || now - changed.first > MAX_DELAY_MS);
-  const ownFolders = [context.dataFolder, context.modelsFolder];
-  const watchers = paths.map((path) => new FolderWatcher(path, ownFolders, onChange, onFailure));
+  const watchers = [...paths, ...(await hiddenSourcesWithin(paths, context, options))].map(
+    (path) => new FolderWatcher(path, context.ownPaths, onChange, onFailure),
+  );
   try {
     for (const watcher of watchers) await watcher.start();
     let retryMs = FIRST_RETRY_MS;
@@ -50,9 +55,23 @@ export async function* watch(
       retryMs = failed ? Math.min(retryMs * 2, LAST_RETRY_MS) : FIRST_RETRY_MS;
       while (!options.signal?.aborted && !failure && !isDue(performance.now()) && performance.now() < retryAt)
         await sleep(TICK_MS);
+      if (failed) for (const watcher of watchers) await watcher.renew();
       if (failure) throw failure;
     }
   } finally {
     await Promise.all(watchers.map((watcher) => watcher.close()));
   }
+}
+
+/** They are synced with the folder around them, whose watcher overlooks all that is hidden. */
+async function hiddenSourcesWithin(
+  paths: readonly string[],
+  { store }: IngestContext,
+  options: IngestOptions,
+): Promise<string[]> {
+  const roots = paths.map(canonicalPath);
+  const isHiddenIn = (root: string, path: string): boolean =>
+    isWithin(path, root) && relative(root, path).split(sep).some(isNeverDocument);
+  const sources = await store.read((sql) => listSources(sql, indexNameOf(options)));
+  return sources.map(({ path }) => path).filter((path) => roots.some((root) => isHiddenIn(root, path)));
 }
