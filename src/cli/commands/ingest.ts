@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import type { JobReport } from '../../definitions/job.js';
 import type { IngestOptions } from '../../sync/ingest/options.js';
@@ -27,6 +28,8 @@ export function addIngest(program: Command): void {
 }
 
 function run(paths: string[], options: Options): Promise<void> {
+  // V8 would otherwise let garbage grow to four times what is live.
+  setFlagsFromString('--heap-growing-percent=30');
   const line = new ProgressLine();
   const said = new Set<string>();
   const { index, include, exclude, embed, embedding } = options;
