@@ -8,19 +8,27 @@ export interface CommonOptions {
   json?: boolean;
 }
 
-/** A command with the options that all have. */
+/** A command with the options that all have, and `--index`. */
 export function addCommand(
   program: Command,
   usage: string,
   description: string,
   indexDefault: string = '"default"',
 ): Command {
+  return addPlainCommand(program, usage, description).option('--index <name>', `the index (default: ${indexDefault})`);
+}
+
+export function addPlainCommand(program: Command, usage: string, description: string): Command {
   return program
     .command(usage)
     .description(description)
-    .option('--index <name>', `the index (default: ${indexDefault})`)
     .option('--data <dir>', 'where indexes are kept (default: $GRISTMILL_DATA or .gristmill)')
     .option('--json', 'print the result as JSON');
+}
+
+/** For an option that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }
 
 export function modeOption(description: string): Option {

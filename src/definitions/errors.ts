@@ -1,3 +1,5 @@
+import { type Finding, placeOf } from './pipeline.js';
+
 /** What went wrong, in terms a caller can act on. */
 export type ErrorCode =
   /** The caller's mistake: an option, a filter or a definition. */
@@ -25,6 +27,14 @@ export class GristmillError extends Error {
     options?: ErrorOptions,
   ) {
     super(message, options);
+  }
+}
+
+/** Definitions that cannot run. Its message lists the errors, and `findings` has the warnings too. */
+export class DefinitionError extends GristmillError {
+  constructor(readonly findings: readonly Finding[]) {
+    const errors = findings.filter(({ severity }) => severity === 'error');
+    super('invalid', errors.map((finding) => `${placeOf(finding)}: ${finding.message}`).join('\n'));
   }
 }
 

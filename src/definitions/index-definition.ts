@@ -1,15 +1,26 @@
 import type { ModelRecord } from './model.js';
 
 export type ScalarType = 'Edm.String' | 'Edm.Int32' | 'Edm.Int64' | 'Edm.Double' | 'Edm.Boolean' | 'Edm.DateTimeOffset';
-export type FieldType = ScalarType | 'Collection(Edm.String)' | 'Collection(Edm.Single)';
+export type ElementType = ScalarType | 'Edm.GeographyPoint' | 'Edm.ComplexType';
+export type VectorType = `Collection(Edm.${'Single' | 'Half' | 'Int16' | 'SByte'})`;
+export type FieldType = ElementType | `Collection(${ElementType})` | VectorType;
 
+/** An attribute that is absent is false. */
 export interface FieldDefinition {
   name: string;
   type: FieldType;
   key?: boolean;
   searchable?: boolean;
   filterable?: boolean;
+  sortable?: boolean;
+  facetable?: boolean;
   retrievable?: boolean;
+  /** Of a complex type. */
+  fields?: FieldDefinition[];
+  /** Of a vector field. Default: the model's. A model's shorter vectors are padded with zeros. */
+  dimensions?: number;
+  /** Equal exactly when the field's vectors are comparable. Default: the model's identity. */
+  space?: string;
   /** The model that fills a vector field, and that embeds queries against it. */
   model?: ModelRecord;
 }
@@ -24,8 +35,8 @@ export interface IndexDefinition {
 }
 
 export type Scalar = string | number | boolean;
-/** A date is an ISO 8601 string in UTC. */
-export type FieldValue = Scalar | string[] | null;
+/** A date is an ISO 8601 string in UTC, and a point is GeoJSON. */
+export type FieldValue = Scalar | null | FieldValue[] | { [field: string]: FieldValue };
 
 /** One searchable unit: a document or, more often, a chunk of one. */
 export interface Entry {
@@ -36,7 +47,7 @@ export interface Entry {
 }
 
 export function isVectorField(field: FieldDefinition): boolean {
-  return field.type === 'Collection(Edm.Single)';
+  return /^Collection\(Edm\.(Single|Half|Int16|SByte)\)$/.test(field.type);
 }
 
 export function vectorFieldOf(index: IndexDefinition): FieldDefinition | undefined {

@@ -13,6 +13,8 @@ export interface SkillTally {
   cached: number;
   /** Time during which at least one call was under way. */
   seconds: number;
+  /** In a plan: the counts depend on results that only a run would give. */
+  estimated?: boolean;
 }
 
 /** Counts of documents, but for `chunks`: the entries that the job wrote. */
@@ -24,6 +26,10 @@ export interface JobCounts {
   skipped: number;
   failed: number;
   chunks: number;
+  /** Gone from the source, and kept in the index for want of a deletion policy. */
+  orphans: number;
+  /** Unchanged, and built with definitions that have changed since. They wait for a reset. */
+  stale: number;
 }
 
 export interface JobSummary extends JobCounts {
@@ -34,6 +40,8 @@ export interface JobSummary extends JobCounts {
 export interface JobReport extends JobSummary {
   id: number;
   index: string;
+  /** Absent for `ingest` and `remove`. */
+  indexer?: string;
   status: JobStatus;
   startedAt: string;
   errors: Problem[];

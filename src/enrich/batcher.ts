@@ -1,6 +1,6 @@
 import { hasCode } from '../definitions/errors.js';
 import type { SkillTally } from '../definitions/job.js';
-import type { SkillResult, SkillRunner, SkillValues } from '../definitions/skill.js';
+import type { BatchRunner, SkillResult, SkillValues } from '../definitions/skill.js';
 
 /** After this many calls in a row find the skill's service out of reach, the job stops waiting for it. */
 const MAX_UNAVAILABLE_IN_A_ROW = 16;
@@ -23,7 +23,7 @@ export class Batcher {
   private givenUp: unknown;
 
   constructor(
-    private readonly runner: SkillRunner,
+    private readonly runner: BatchRunner,
     private readonly tally: SkillTally,
     private readonly signal: AbortSignal,
   ) {}

@@ -23,7 +23,7 @@ export class ResultCache {
 
   /** `compute` gets the index of each key that has no result. */
   resolve(keys: readonly string[], compute: (index: number) => Promise<SkillResult>): Promise<CacheAnswer>[] {
-    const stored = this.lookUp(keys.filter((key) => !this.open.has(key)));
+    const stored = this.stored(keys.filter((key) => !this.open.has(key)));
     return keys.map(async (key, index) => {
       const shared = this.open.get(key);
       if (shared) return { result: (await shared).result, reused: true };
@@ -41,25 +41,25 @@ export class ResultCache {
     for (const [key] of results) this.open.delete(key);
   }
 
-  private async lookUp(keys: readonly string[]): Promise<Map<string, Uint8Array>> {
+  async stored(keys: readonly string[]): Promise<Map<string, SkillResult>> {
     const rows = keys.length > 0 ? await this.store.read((sql) => readResults(sql, keys)) : [];
-    return new Map(rows.map(({ key, value }) => [key, value]));
+    return new Map(rows.map(({ key, value }) => [key, deserialize(value)]));
   }
 
   private async answer(
     key: string,
-    stored: Promise<Map<string, Uint8Array>>,
+    stored: Promise<Map<string, SkillResult>>,
     compute: () => Promise<SkillResult>,
   ): Promise<CacheAnswer> {
-    let computed: SkillResult | undefined;
+    let isKept = false;
     try {
-      const bytes = (await stored).get(key);
-      if (bytes) return { result: deserialize(bytes), reused: true };
-      computed = await compute();
-      this.unsaved.push([key, serialize(computed)]);
-      return { result: computed, reused: false };
+      const known = (await stored).get(key);
+      if (known) return { result: known, reused: true };
+      const result = await compute();
+      if (result.error === undefined) isKept = this.unsaved.push([key, serialize(result)]) > 0;
+      return { result, reused: false };
     } finally {
-      if (!computed) this.open.delete(key);
+      if (!isKept) this.open.delete(key);
     }
   }
 }

@@ -2,6 +2,8 @@ import { GristmillError } from '../definitions/errors.js';
 
 /** Stands for each element of an array. */
 export const EACH = '*';
+/** Ends a path at an array, which is then one value. That is what a path without it means too. */
+const WHOLE = '#';
 
 /** The steps below `/document`. */
 export type Path = readonly string[];
@@ -9,25 +11,41 @@ export type Path = readonly string[];
 const ESCAPES: Record<string, string> = { '~0': '~', '~1': '/', '~2': '#' };
 
 export function parsePath(text: string): Path {
-  const [empty, root, ...steps] = text.split('/');
-  if (empty !== '' || root !== 'document' || steps.includes('')) {
+  const [empty, root = '', ...steps] = text
+    .trim()
+    .replace(/(?<=.)\/$/, '')
+    .split('/');
+  if (empty !== '' || root.toLowerCase() !== 'document' || steps.includes('')) {
     throw new GristmillError('invalid', `"${text}" is not a path such as /document/content`);
   }
-  if (steps.includes('#')) throw new GristmillError('unsupported', `"#" is not supported in the path ${text}`);
+  if (steps.at(-1) === WHOLE) steps.pop();
+  if (steps.includes(WHOLE)) throw new GristmillError('invalid', `"#" can only end a path, and does not in ${text}`);
   return steps.map((step) => step.replace(/~[012]/g, (escaped) => ESCAPES[escaped]));
 }
 
-export function sharedLength(a: Path, b: Path): number {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length++;
-  return length;
+export function formatPath(path: Path): string {
+  const escaped = (step: string): string => step.replaceAll('~', '~0').replaceAll('/', '~1').replaceAll('#', '~2');
+  return ['/document', ...path.map(escaped)].join('/');
 }
 
-/** Whether reading `path` may pass through a node written at `written`. */
-export function passesThrough(path: Path, written: Path): boolean {
+export function equalButForCase(a: string, b: string | undefined): boolean {
+  return a === b || a.toLowerCase() === b?.toLowerCase();
+}
+
+/** How many steps lead to the same node. On the way to a shared star, letter case does not count. */
+export function sharedLength(a: Path, b: Path): number {
+  let shared = 0;
+  for (let at = 0; at < a.length && equalButForCase(a[at], b[at]); at++) {
+    if (a[at] === EACH || (shared === at && a[at] === b[at])) shared = at + 1;
+  }
+  return shared;
+}
+
+/** Whether reading `path` may pass through a node written at `written`, given how steps are compared. */
+export function passesThrough(path: Path, written: Path, same: (a: string, b: string) => boolean): boolean {
   const isElement = (step: string): boolean => step === EACH || /^\d+$/.test(step);
   return (
     written.length <= path.length &&
-    written.every((step, at) => step === path[at] || (isElement(step) && isElement(path[at])))
+    written.every((step, at) => same(step, path[at]) || (isElement(step) && isElement(path[at])))
   );
 }

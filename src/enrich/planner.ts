@@ -1,20 +1,21 @@
 import { digestOf } from '../definitions/digest.js';
-import { GristmillError } from '../definitions/errors.js';
-import type { SkillRunner, SkillType } from '../definitions/skill.js';
-import type { SkillDefinition } from '../definitions/skillset.js';
-import { compileInputs, type InputReader, pathsRead } from './inputs.js';
-import { type Path, parsePath, passesThrough } from './path.js';
+import { GristmillError, messageOf } from '../definitions/errors.js';
+import { ANY_NAME, type InputSpec, type SkillRunner, type SkillType, type SkillValues } from '../definitions/skill.js';
+import { parametersOf, type SkillDefinition } from '../definitions/skillset.js';
+import { compileInputs, type Reader } from './inputs.js';
+import type { Path } from './path.js';
+import { graphOf, type SkillNode } from './skill-graph.js';
 
-/** One skill of a skillset, checked and ready to run. */
+/** One skill of a skillset, ready to run. */
 export interface Step {
   name: string;
   context: Path;
-  readInputs: InputReader;
-  requiredInputs: string[];
+  readInputs: Reader<SkillValues>;
+  inputs: (InputSpec & { name: string; source: string })[];
   outputs: { name: string; target: string }[];
   runner: SkillRunner;
   costly: boolean;
-  /** Names all that decides a result besides the input values: skill, version, parameters and model. */
+  /** Names all that decides a result besides the input values. */
   signature: string;
   /** Names where the step reads and writes. */
   wiring: string;
@@ -22,77 +23,58 @@ export interface Step {
   needs: Step[];
 }
 
-interface Draft {
-  step: Step;
-  reads: Path[];
-  writes: Path[];
+export interface PlanSettings<Services> {
+  types: Record<string, () => Promise<SkillType<Services>>>;
+  services: Services;
+  /** When each skill was last reset, by name. Results from before a reset are not found again. */
+  resets?: Readonly<Record<string, number>>;
+  /** Gets each runner as it is made, to close it later. */
+  onRunner?(runner: SkillRunner): void;
 }
 
-/** Checks the skills and orders them so that each comes after those it needs. */
-export function planSkills<Services>(
+/** Readies skills that have passed `check`, each after those it needs. */
+export async function planSkills<Services>(
   skills: readonly SkillDefinition[],
-  types: readonly SkillType<Services>[],
-  services: Services,
-): Step[] {
-  const drafts = skills.map((skill) => draft(skill, types, services));
-  for (const { step, reads, writes } of drafts) {
-    for (const other of drafts) {
-      if (other.step === step) continue;
-      if (other.step.name === step.name) refuse(step.name, 'another skill has the same name');
-      const clash = writes.find((path) => other.writes.some((written) => written.join('/') === path.join('/')));
-      if (clash) refuse(step.name, `skill "${other.step.name}" also writes /document/${clash.join('/')}`);
-      if (reads.some((path) => other.writes.some((written) => passesThrough(path, written))))
-        step.needs.push(other.step);
-    }
+  settings: PlanSettings<Services>,
+): Promise<Step[]> {
+  const { ordered, problems } = graphOf(skills);
+  if (problems.length > 0) throw new GristmillError('invalid', problems[0].message);
+  const steps = new Map<SkillNode, Step>();
+  for (const node of ordered) {
+    const needs = node.needs.map((needed) => steps.get(needed) as Step);
+    const step = await stepFor(node, needs, settings).catch((error: unknown) => {
+      const code = error instanceof GristmillError ? error.code : 'invalid';
+      throw new GristmillError(code, `Skill "${node.skill.name}": ${messageOf(error)}`, { cause: error });
+    });
+    steps.set(node, step);
   }
-  const ordered = new Set<Step>();
-  const visit = (step: Step, trail: Step[]): void => {
-    if (ordered.has(step)) return;
-    if (trail.includes(step))
-      refuse(step.name, `it needs its own output: ${[...trail, step].map(({ name }) => name).join(' → ')}`);
-    for (const needed of step.needs) visit(needed, [...trail, step]);
-    ordered.add(step);
-  };
-  for (const { step } of drafts) visit(step, []);
-  return [...ordered];
+  return [...steps.values()];
 }
 
-function draft<Services>(skill: SkillDefinition, types: readonly SkillType<Services>[], services: Services): Draft {
-  const { '@odata.type': typeName, name, context: contextText = '/document', inputs, outputs, ...parameters } = skill;
-  const type = types.find((known) => known.type === typeName) ?? refuse(name, `the type ${typeName} is not supported`);
-  const refuseUnknown = (kind: string, given: readonly string[], known: readonly string[]): void => {
-    const unknown = given.find((one) => !known.includes(one));
-    if (unknown !== undefined) refuse(name, `${typeName} has no ${kind} "${unknown}"`);
-  };
-  const namesOf = (list: readonly { name: string }[]): string[] => list.map((one) => one.name);
-  refuseUnknown('parameter', Object.keys(parameters), type.parameters);
-  refuseUnknown('input', namesOf(inputs), Object.keys(type.inputs));
-  refuseUnknown('output', namesOf(outputs), type.outputs);
-  const requiredInputs = Object.keys(type.inputs).filter((input) => type.inputs[input] === 'required');
-  const missing = requiredInputs.find((input) => !namesOf(inputs).includes(input));
-  if (missing) refuse(name, `the input "${missing}" is required`);
-
-  const context = parsePath(contextText);
-  const runner = type.create(parameters, services);
-  const step: Step = {
+async function stepFor<Services>(
+  { skill, context }: SkillNode,
+  needs: Step[],
+  { types, services, resets, onRunner }: PlanSettings<Services>,
+): Promise<Step> {
+  const { '@odata.type': typeName, name, inputs, outputs } = skill;
+  const type = await types[typeName]();
+  const parameters = type.readParameters(parametersOf(skill));
+  const runner = await type.create(parameters, services, skill);
+  onRunner?.(runner);
+  return {
     name,
     context,
     readInputs: compileInputs(inputs, context),
-    requiredInputs,
+    inputs: inputs.map((input) => ({
+      ...(type.inputs[input.name] ?? type.inputs[ANY_NAME]),
+      name: input.name,
+      source: 'source' in input ? input.source : input.sourceContext,
+    })),
     outputs: outputs.map((output) => ({ name: output.name, target: output.targetName ?? output.name })),
     runner,
     costly: type.costly,
-    signature: digestOf([typeName, type.version, { ...parameters, model: runner.model?.identity }]),
+    signature: digestOf([typeName, type.version, runner.identity ?? parameters, resets?.[name] ?? 0]),
     wiring: digestOf([context, inputs, outputs]),
-    needs: [],
+    needs,
   };
-  return {
-    step,
-    reads: [context, ...pathsRead(inputs)],
-    writes: step.outputs.map(({ target }) => [...context, target]),
-  };
-}
-
-function refuse(skill: string, problem: string): never {
-  throw new GristmillError('invalid', `Skill "${skill}": ${problem}`);
 }

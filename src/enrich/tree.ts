@@ -1,55 +1,106 @@
 import { GristmillError } from '../definitions/errors.js';
-import { EACH, type Path } from './path.js';
+import { EACH, equalButForCase, formatPath, type Path } from './path.js';
+
+export type Warn = (message: string) => void;
 
 /**
  * A node of a document's enrichment tree. It has a value, which never changes, and children: the members of that
- * value, and whatever skills attach to it, even if it is a string.
+ * value, and whatever skills attach to it, even if it is a string. No node is null.
  */
 export class TreeNode {
-  private children?: Map<string, TreeNode>;
+  /** Null marks an output that a skill left empty. */
+  private children?: Map<string, TreeNode | null>;
 
   constructor(
     readonly value: unknown,
     readonly parent?: TreeNode,
+    readonly name: string = '',
+    /** The skill that attached it. */
+    readonly writer?: string,
   ) {}
 
-  /** Undefined where there is no such child, or it is null. */
-  child(name: string): TreeNode | undefined {
-    const known = this.children?.get(name);
-    if (known) return known;
-    const { value } = this;
-    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, name)) return undefined;
-    return this.adopt(name, (value as Record<string, unknown>)[name]);
+  get path(): Path {
+    return this.parent ? [...this.parent.path, this.name] : [];
   }
 
-  attach(name: string, value: unknown): void {
-    if (this.child(name))
-      throw new GristmillError('invalid', `the node "${name}" already exists, and nodes never change`);
-    this.adopt(name, value);
+  /** Failing a child of that name, the only one whose name differs by letter case alone. */
+  child(name: string, warn: Warn): TreeNode | undefined {
+    const exact = this.exactChild(name);
+    if (exact !== undefined) return exact ?? undefined;
+    const members = isRecord(this.value) ? Object.keys(this.value) : [];
+    const alike = new Set([...members, ...(this.children?.keys() ?? [])].filter((one) => equalButForCase(one, name)));
+    if (alike.size !== 1) return undefined;
+    const [spelling] = alike;
+    warn(`there is no node "${name}", so "${spelling}" was used. In Azure, paths are case-sensitive`);
+    return this.exactChild(spelling) ?? undefined;
   }
 
-  /** The nodes that `path` leads to from here, in order. */
-  match(path: Path): TreeNode[] {
+  attach(name: string, value: unknown, writer: string): void {
+    if (this.exactChild(name)) {
+      const path = formatPath([...this.path, name]);
+      throw new GristmillError('invalid', `${path} already exists, and nodes never change: choose another targetName`);
+    }
+    this.adopt(name, value, writer);
+  }
+
+  /** The nodes that `path` leads to from here, in order. Undefined if a step leads nowhere, but for an empty list. */
+  match(path: Path, warn: Warn): TreeNode[] | undefined {
     let nodes: TreeNode[] = [this];
     for (const step of path) {
       const next: TreeNode[] = [];
+      let isDeadEnd = true;
       for (const node of nodes) {
-        const names = step !== EACH ? [step] : Array.isArray(node.value) ? node.value.keys() : [];
-        for (const name of names) {
-          const child = node.child(String(name));
+        if (step !== EACH) {
+          const child = node.child(step, warn);
           if (child) next.push(child);
+        } else if (node.addElementsTo(next, warn)) {
+          isDeadEnd = false;
         }
       }
+      if (next.length === 0) return isDeadEnd ? undefined : next;
       nodes = next;
     }
     return nodes;
   }
 
-  private adopt(name: string, value: unknown): TreeNode | undefined {
-    if (value === null || value === undefined) return undefined;
-    const child = new TreeNode(value, this);
+  /** The nodes that skills attached at or below this one. */
+  *attached(): Iterable<TreeNode> {
+    if (this.writer !== undefined) yield this;
+    for (const child of this.children?.values() ?? []) if (child) yield* child.attached();
+  }
+
+  private addElementsTo(nodes: TreeNode[], warn: Warn): boolean {
+    if (!isList(this.value)) {
+      warn(`"*" was applied to "${this.name || 'document'}", which is not a list`);
+      return false;
+    }
+    for (let index = 0; index < this.value.length; index++) {
+      const element = this.exactChild(String(index));
+      if (element) nodes.push(element);
+    }
+    return true;
+  }
+
+  private exactChild(name: string): TreeNode | null | undefined {
+    const known = this.children?.get(name);
+    if (known !== undefined) return known;
+    const { value } = this;
+    if (typeof value !== 'object' || !Object.prototype.propertyIsEnumerable.call(value, name)) return undefined;
+    return this.adopt(name, (value as Record<string, unknown>)[name]);
+  }
+
+  private adopt(name: string, value: unknown, writer?: string): TreeNode | null {
+    const child = value === null || value === undefined ? null : new TreeNode(value, this, name, writer);
     this.children ??= new Map();
     this.children.set(name, child);
     return child;
   }
+}
+
+export function isList(value: unknown): value is unknown[] | Float32Array {
+  return Array.isArray(value) || value instanceof Float32Array;
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
 }

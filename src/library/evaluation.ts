@@ -3,8 +3,9 @@ import { type Evaluation, evaluate } from '../search/evaluation/evaluate.js';
 import { readTestCollection } from '../search/evaluation/test-collection.js';
 import { missingIndexError } from '../search/searcher.js';
 import { childPath } from '../sources/paths.js';
+import { listOwners } from '../store/entries.js';
 import { countEntries, listGenerations } from '../store/generations.js';
-import { listIndexed } from '../store/ledger.js';
+import { readOrigins } from '../store/ledger.js';
 import type { Store } from '../store/store.js';
 import { indexNameOf } from '../sync/ingest/options.js';
 import { checkTop, type PassageSearch } from './search.js';
@@ -32,12 +33,12 @@ export async function evaluateIndex(
   const { files, vectors } = await store.read(async (sql) => {
     const [active] = await listGenerations(sql, index);
     if (!active) throw await missingIndexError(sql, index);
-    return { files: await listIndexed(sql, index), ...(await countEntries(sql, active.id)) };
+    return { files: await readOrigins(sql, await listOwners(sql, active.id)), ...(await countEntries(sql, active.id)) };
   });
   const allowed: SearchMode[] = vectors > 0 ? ['keyword', 'vector', 'hybrid'] : ['keyword'];
   return evaluate(
     collection,
-    files.map(({ folder, name }) => childPath(folder, name)),
+    [...new Set(files.map(({ folder, name }) => childPath(folder, name)))],
     async (text, mode, depth) =>
       (await passages.search(text, { index, mode, top: depth })).hits.map((hit) => hit.source),
     options.mode ? [options.mode] : allowed,

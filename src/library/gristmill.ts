@@ -1,15 +1,22 @@
+import type { InitOptions } from '../check/init.js';
 import { GristmillError } from '../definitions/errors.js';
 import type { JobReport } from '../definitions/job.js';
+import type { Finding } from '../definitions/pipeline.js';
 import { defaultModelsFolder } from '../models/settings.js';
 import type { Evaluation } from '../search/evaluation/evaluate.js';
 import { canonicalPath } from '../sources/paths.js';
 import { openSqliteStore, sqliteStoreExists } from '../store/sqlite/sqlite-store.js';
 import type { Store } from '../store/store.js';
+import type { Inspection } from '../sync/indexer/inspect.js';
+import type { ResetReport } from '../sync/indexer/reset.js';
 import type { IngestContext } from '../sync/ingest/ingest.js';
 import { checkIngestOptions, type IngestOptions, indexNameOf, localPaths } from '../sync/ingest/options.js';
 import type { JobControls } from '../sync/run-job.js';
 import type { IndexStatus } from '../sync/status.js';
+import type { DefinitionOptions } from './definitions.js';
 import type { EvaluateOptions } from './evaluation.js';
+import type { Folders, ResetOptions, RunOptions, RunReport } from './indexers.js';
+import type { InspectOptions } from './inspection.js';
 import type { Hit, PassageSearch, SearchOptions } from './search.js';
 
 export interface GristmillOptions {
@@ -63,6 +70,52 @@ export class Gristmill {
     }
   }
 
+  /** Runs the indexers of a folder of definitions. Invalid ones reject with a `DefinitionError`, and nothing changes. */
+  run(folder: string, options: RunOptions = {}): Promise<RunReport> {
+    return this.track(async () => {
+      const { run } = await import('./indexers.js');
+      return run(folder, this.stoppable(options), this.folders(), () => this.store());
+    });
+  }
+
+  /** What is wrong or doubtful in a folder of definitions. It contacts nothing. */
+  check(folder: string, options: DefinitionOptions = {}): Promise<{ findings: Finding[] }> {
+    return this.track(async () => {
+      const { findings } = await (await import('./definitions.js')).checkDefinitions(folder, options);
+      return { findings };
+    });
+  }
+
+  /** The documents and skill calls that `run` would cost. It calls no model or endpoint, and writes nothing. */
+  plan(folder: string, options: RunOptions = {}): Promise<RunReport> {
+    return this.track(async () => {
+      const { plan } = await import('./indexers.js');
+      return plan(folder, this.stoppable(options), this.folders(), this.hasStore() ? await this.store() : undefined);
+    });
+  }
+
+  /** Has the next `run` redo everything, or the named documents or skills. */
+  reset(folder: string, options: ResetOptions = {}): Promise<{ resets: ResetReport[] }> {
+    return this.track(async () => {
+      const { reset } = await import('./indexers.js');
+      return reset(folder, this.stoppable(options), await this.existingStore());
+    });
+  }
+
+  /** One document's tree, skill calls and entries. It runs the skills, and writes nothing. */
+  inspect(file: string, options: InspectOptions = {}): Promise<Inspection> {
+    return this.track(async () =>
+      (await import('./inspection.js')).inspectFile(file, this.stoppable(options), this.folders()),
+    );
+  }
+
+  /** Writes the pipeline of `ingest` as definitions to edit. */
+  init(folder: string, options: InitOptions = {}): Promise<{ files: string[] }> {
+    return this.track(async () => ({
+      files: await (await import('../check/init.js')).writeDefaultDefinitions(folder, options),
+    }));
+  }
+
   /** `text` is plain words, with no operators. `*` lists everything, by id. */
   search(text: string, options: SearchOptions = {}): Promise<{ hits: Hit[] }> {
     return this.track(async () => (await this.passageSearch()).search(text, options));
@@ -80,7 +133,7 @@ export class Gristmill {
   jobs({ id, index }: { id?: number; index?: string } = {}): Promise<{ jobs: JobReport[] }> {
     return this.track(async () => {
       const { listJobs } = await import('../sync/run-job.js');
-      const jobs = this.hasStore() ? await listJobs(await this.store(), { id, pipeline: index }) : [];
+      const jobs = this.hasStore() ? await listJobs(await this.store(), { id, index }) : [];
       if (id !== undefined && jobs.length === 0) throw new GristmillError('notFound', `There is no job ${id}`);
       return { jobs };
     });
@@ -130,13 +183,18 @@ export class Gristmill {
   ): Promise<[IngestContext, string[], IngestOptions]> {
     checkIngestOptions(options);
     const roots = localPaths(paths);
-    const { dataFolder, modelsFolder } = this;
+    const { dataFolder, modelsFolder, ownPaths } = this.folders();
     if (roots.map(canonicalPath).includes(dataFolder)) {
       throw new GristmillError('invalid', `${dataFolder} cannot be both the folder to ingest and the data folder`);
     }
+    return [{ store: await this.store(), modelsFolder, ownPaths }, roots, this.stoppable(options)];
+  }
+
+  private folders(): Folders {
+    const { dataFolder, modelsFolder } = this;
     // Output may be sent to a file in the folder, and a watch would then never rest.
     const ownPaths = [dataFolder, modelsFolder, canonicalPath('/dev/stdout'), canonicalPath('/dev/stderr')];
-    return [{ store: await this.store(), modelsFolder, ownPaths }, roots, this.stoppable(options)];
+    return { dataFolder, modelsFolder, ownPaths };
   }
 
   private hasStore(): boolean {

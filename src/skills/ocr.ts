@@ -1,15 +1,15 @@
 import { OCR_VERSION } from '../crack/ocr/reader.js';
-import type { SkillType } from '../definitions/skill.js';
-import type { SkillServices } from './services.js';
+import { incidental, required } from '../definitions/skill.js';
+import { readStrings } from './own-parameters.js';
+import type { Skill } from './services.js';
 
 /** `image` is the encoded picture alone, so that a result holds wherever the picture moves. */
-export const ocrSkill: SkillType<SkillServices> = {
-  type: '#Gristmill.OcrSkill',
+export const ocrSkill: Skill = {
   version: OCR_VERSION,
   costly: true,
-  parameters: [],
-  inputs: { image: 'required', language: 'optional' },
-  outputs: ['text', 'language'],
+  inputs: { image: required('any'), language: incidental('string') },
+  outputs: { text: 'string', language: 'string' },
+  readParameters: (given) => readStrings(given),
   create: (_parameters, { ocr }) => ({
     batchSize: 1,
     parallelism: ocr.parallelism,

@@ -33,3 +33,37 @@ export interface Source {
   /** Bytes no older than the item's fingerprint: all of them, or the first `limit`. */
   read(item: SourceItem, limit?: number): Promise<Uint8Array>;
 }
+
+/** Files as an indexer sees them: blobs, objects, or a folder that stands in for either. */
+export interface FileSource extends Source {
+  /** The `metadata_storage_*` nodes and custom metadata. Those not in `wanted` may be left out if they cost work. */
+  describe(item: SourceItem, wanted: (name: string) => boolean): Promise<Record<string, unknown>>;
+  /** All the bytes, piece by piece. It throws if the file changes meanwhile. */
+  stream(item: SourceItem): AsyncIterable<Uint8Array>;
+  close(): Promise<void>;
+}
+
+export interface SourceRecord {
+  /** JSON values by column or property. A date is an ISO 8601 string. */
+  values: Record<string, unknown>;
+  /** The source itself says that the record is gone. `values` then has its primary key alone. */
+  deleted?: boolean;
+}
+
+/** A table, view or collection. It is one item, which yields a document for each record. */
+export interface RecordSource {
+  /** Names it in the ledger and in messages. It holds no secret. */
+  readonly root: string;
+  /**
+   * Given a mark from an earlier read, it yields at least all that has changed since; else everything. Memory does
+   * not depend on how many there are.
+   */
+  read(since: string | undefined): RecordRead;
+  close(): Promise<void>;
+}
+
+export interface RecordRead {
+  batches: AsyncIterable<SourceRecord[]>;
+  /** Once `batches` has ended: whether they held every record, and where the next read may start. */
+  outcome(): { complete: boolean; mark: string | undefined };
+}

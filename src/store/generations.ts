@@ -48,7 +48,7 @@ export async function updateGeneration(sql: Sql, { id, state, definition }: Gene
 export async function dropGeneration(sql: Sql, id: number): Promise<void> {
   await sql.run('DELETE FROM vectors WHERE entry IN (SELECT id FROM entries WHERE generation = ?)', id);
   await sql.run('DELETE FROM segment_parts WHERE segment IN (SELECT id FROM segments WHERE generation = ?)', id);
-  for (const table of ['entries', 'segments', 'vector_blocks']) {
+  for (const table of ['entries', 'claims', 'segments', 'vector_blocks']) {
     await sql.run(`DELETE FROM ${table} WHERE generation = ?`, id);
   }
   await sql.run('DELETE FROM generations WHERE id = ?', id);

@@ -7,8 +7,34 @@ export interface JobProblem extends Problem {
   severity: 'error' | 'warning';
 }
 
+export type JobTarget = Pick<JobReport, 'index' | 'indexer'>;
+
+const INDEXER_PREFIX = 'indexer.';
+
+/** The name under which the ledger, the jobs and the lock are kept. No index has a dot in its name. */
+export function pipelineOf({ index, indexer }: JobTarget): string {
+  return indexer === undefined ? index : INDEXER_PREFIX + indexer;
+}
+
+export function indexerOf(pipeline: string): string | undefined {
+  return pipeline.startsWith(INDEXER_PREFIX) ? pipeline.slice(INDEXER_PREFIX.length) : undefined;
+}
+
+/** An index is filled by `ingest` or by indexers, never both. Names the other kind, if that has documents in it. */
+export async function findOtherWriter(sql: Sql, { index, indexer }: JobTarget): Promise<string | undefined> {
+  const [owner] = await sql.all<{ pipeline: string }>(
+    `SELECT pipeline FROM items WHERE id = (SELECT item FROM entries
+       WHERE generation = (SELECT id FROM generations WHERE index_name = ? AND state = 'active') LIMIT 1)`,
+    index,
+  );
+  const other = owner && indexerOf(owner.pipeline);
+  if (!owner || (other === undefined) === (indexer === undefined)) return undefined;
+  return other === undefined ? 'gristmill ingest' : `indexer "${other}"`;
+}
+
 /** The new job's id is its token: any other running job of the pipeline can commit no more. */
-export async function startJob(sql: Sql, pipeline: string, summary: JobSummary): Promise<number> {
+export async function startJob(sql: Sql, target: JobTarget, summary: JobSummary): Promise<number> {
+  const pipeline = pipelineOf(target);
   await sql.run("UPDATE jobs SET status = 'interrupted' WHERE pipeline = ? AND status = 'running'", pipeline);
   const dropped = await sql.all<{ id: number }>(
     `DELETE FROM jobs WHERE pipeline = ?
@@ -21,8 +47,9 @@ export async function startJob(sql: Sql, pipeline: string, summary: JobSummary):
     dropped.map((job) => job.id),
   );
   const [{ id }] = await sql.all<{ id: number }>(
-    "INSERT INTO jobs (pipeline, status, started_at, summary) VALUES (?, 'running', ?, ?) RETURNING id",
+    "INSERT INTO jobs (pipeline, index_name, status, started_at, summary) VALUES (?, ?, 'running', ?, ?) RETURNING id",
     pipeline,
+    target.index,
     new Date().toISOString(),
     JSON.stringify(summary),
   );
@@ -43,15 +70,17 @@ export function addProblems(sql: Sql, job: number, problems: readonly JobProblem
 }
 
 /** Newest first. */
-export async function readJobs(sql: Sql, only: { id?: number; pipeline?: string }): Promise<JobReport[]> {
-  const rows = await sql.all<Pick<JobReport, 'id' | 'index' | 'status' | 'startedAt'> & { summary: string }>(
-    `SELECT id, pipeline AS "index", status, started_at AS "startedAt", summary FROM jobs
-     WHERE id = coalesce(?, id) AND pipeline = coalesce(?, pipeline) ORDER BY id DESC`,
+export async function readJobs(sql: Sql, only: { id?: number; index?: string }): Promise<JobReport[]> {
+  const rows = await sql.all<
+    Pick<JobReport, 'id' | 'index' | 'status' | 'startedAt'> & { summary: string; pipeline: string }
+  >(
+    `SELECT id, pipeline, index_name AS "index", status, started_at AS "startedAt", summary FROM jobs
+     WHERE id = coalesce(?, id) AND index_name = coalesce(?, index_name) ORDER BY id DESC`,
     only.id ?? null,
-    only.pipeline ?? null,
+    only.index ?? null,
   );
   const reports: JobReport[] = [];
-  for (const { summary, ...job } of rows) {
+  for (const { summary, pipeline, ...job } of rows) {
     const problems = (severity: JobProblem['severity']): Promise<Problem[]> =>
       sql.all(
         'SELECT subject AS id, message FROM job_problems WHERE job = ? AND severity = ? ORDER BY job_problems.id',
@@ -60,6 +89,7 @@ export async function readJobs(sql: Sql, only: { id?: number; pipeline?: string 
       );
     reports.push({
       ...job,
+      ...(indexerOf(pipeline) && { indexer: indexerOf(pipeline) }),
       ...JSON.parse(summary),
       errors: await problems('error'),
       warnings: await problems('warning'),

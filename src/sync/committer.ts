@@ -1,6 +1,6 @@
 import type { ResultCache } from '../enrich/cache.js';
 import { saveResults } from '../store/results.js';
-import { applyCommits, type Commit } from './commit.js';
+import { applyCommits, type Commit, loadOf } from './commit.js';
 import type { Job } from './job.js';
 
 /** The longest pause between transactions. Each writes a segment, and many small ones cost more to merge. */
@@ -30,7 +30,7 @@ export class Committer {
   /** Resolves at once, unless too much is waiting. */
   async add(commit: Commit): Promise<void> {
     this.waiting.push(commit);
-    this.load += ('entries' in commit && commit.entries?.length) || 1;
+    this.load += loadOf(commit);
     if (this.load >= FULL_LOAD) await this.flush();
   }
 
@@ -55,7 +55,7 @@ export class Committer {
     await cache.drain((results) =>
       job.commit(async (sql) => {
         await saveResults(sql, job.pipeline, results);
-        await applyCommits(sql, job.pipeline, commits);
+        await applyCommits(sql, job, commits);
       }, commits),
     );
     this.isSaving = false;

@@ -1,6 +1,14 @@
 import { GristmillError } from '../definitions/errors.js';
 import type { JobCounts, JobReport, JobStatus, JobSummary, SkillTally } from '../definitions/job.js';
-import { addProblems, type JobProblem, readJobs, startJob, updateJob } from '../store/jobs.js';
+import {
+  addProblems,
+  type JobProblem,
+  type JobTarget,
+  pipelineOf,
+  readJobs,
+  startJob,
+  updateJob,
+} from '../store/jobs.js';
 import type { Sql, Store } from '../store/store.js';
 
 /** What some work adds to a job's record. */
@@ -9,7 +17,17 @@ export interface Outcome {
   problems?: JobProblem[];
 }
 
-const NO_COUNTS: JobCounts = { added: 0, modified: 0, deleted: 0, unchanged: 0, skipped: 0, failed: 0, chunks: 0 };
+export const NO_COUNTS: JobCounts = {
+  added: 0,
+  modified: 0,
+  deleted: 0,
+  unchanged: 0,
+  skipped: 0,
+  failed: 0,
+  chunks: 0,
+  orphans: 0,
+  stale: 0,
+};
 
 export function errorAbout(id: string, message: string): JobProblem {
   return { severity: 'error', id, message };
@@ -24,9 +42,9 @@ export function skippedOutcome(id: string, reason: string): Outcome {
 }
 
 /** For a run that was stopped while it waited for another, and so is on no record. */
-export function unstartedReport(index: string): JobReport {
+export function unstartedReport(target: JobTarget): JobReport {
   const summary = { ...NO_COUNTS, seconds: 0, skills: {}, errors: [], warnings: [] };
-  return { id: 0, index, status: 'interrupted', startedAt: new Date().toISOString(), ...summary };
+  return { id: 0, ...target, status: 'interrupted', startedAt: new Date().toISOString(), ...summary };
 }
 
 /** One run of a pipeline. Its record changes only in the transactions that do the work it tells of. */
@@ -34,19 +52,30 @@ export class Job {
   skills: Record<string, SkillTally> = {};
   /** As of the last commit. */
   counts: Readonly<JobCounts> = NO_COUNTS;
-  private hasErrors = false;
+  /** Whether it can succeed with failed documents. Any other error fails it. */
+  toleratesFailures = false;
+  readonly isRehearsal: boolean = false;
+  private errors = 0;
   private noted: Outcome[] = [];
+  private turn: Promise<unknown> = Promise.resolve();
   private readonly startedAt = performance.now();
 
-  private constructor(
-    readonly store: Store,
-    readonly pipeline: string,
-    readonly id: number,
-  ) {}
+  readonly pipeline: string;
+  /** What its own errors and warnings are about. */
+  readonly name: string;
 
-  static async start(store: Store, pipeline: string): Promise<Job> {
-    const id = await store.write((sql) => startJob(sql, pipeline, { ...NO_COUNTS, seconds: 0, skills: {} }));
-    return new Job(store, pipeline, id);
+  protected constructor(
+    readonly store: Store,
+    readonly target: JobTarget,
+    readonly id: number,
+  ) {
+    this.pipeline = pipelineOf(target);
+    this.name = target.indexer ?? target.index;
+  }
+
+  static async start(store: Store, target: JobTarget): Promise<Job> {
+    const id = await store.write((sql) => startJob(sql, target, { ...NO_COUNTS, seconds: 0, skills: {} }));
+    return new Job(store, target, id);
   }
 
   /** Records, with the next commit, something that needs no write of its own. */
@@ -55,42 +84,61 @@ export class Job {
   }
 
   /** Does `work` and records `outcomes` in one transaction, unless another run has taken the pipeline over. */
-  async commit<Result>(
-    work: (sql: Sql) => Promise<Result>,
-    outcomes: readonly Outcome[] = [],
+  commit(work: (sql: Sql) => Promise<unknown>, outcomes: readonly Outcome[] = [], ending?: JobStatus): Promise<void> {
+    // One at a time, as each adds to the counts of the last.
+    const done = this.turn.then(() => this.commitNow(work, outcomes, ending));
+    this.turn = done.catch(() => {});
+    return done;
+  }
+
+  private async commitNow(
+    work: (sql: Sql) => Promise<unknown>,
+    outcomes: readonly Outcome[],
     ending?: JobStatus,
-  ): Promise<Result> {
+  ): Promise<void> {
     const noted = this.noted.splice(0);
     const counts: JobCounts = { ...this.counts };
-    const all = [...noted, ...outcomes];
-    for (const outcome of all) {
-      for (const [name, count] of Object.entries(outcome.counts ?? {})) counts[name as keyof JobCounts] += count;
+    const problems: JobProblem[] = [];
+    for (const outcome of [...noted, ...outcomes]) {
+      for (const name in outcome.counts)
+        counts[name as keyof JobCounts] += outcome.counts[name as keyof JobCounts] ?? 0;
+      for (const problem of outcome.problems ?? []) problems.push(problem);
     }
-    const problems = all.flatMap((outcome) => outcome.problems ?? []);
-    const hasErrors = this.hasErrors || problems.some(({ severity }) => severity === 'error');
-    const status = ending === 'succeeded' && hasErrors ? 'failed' : (ending ?? 'running');
+    const errors = this.errors + problems.filter(({ severity }) => severity === 'error').length;
+    const isTolerable = errors <= (this.toleratesFailures ? counts.failed : 0);
+    const status = ending === 'succeeded' && !isTolerable ? 'failed' : (ending ?? 'running');
     try {
-      const result = await this.store.write(async (sql) => {
-        const value = await work(sql);
-        if (!(await updateJob(sql, this.id, status, this.summary(counts)))) {
-          throw new GristmillError('superseded', `Another run took over from job ${this.id}`);
-        }
-        await addProblems(sql, this.id, problems);
-        return value;
-      });
-      [this.counts, this.hasErrors] = [counts, hasErrors];
-      return result;
+      await this.save(work, status, this.summary(counts), problems);
+      [this.counts, this.errors] = [counts, errors];
     } catch (error) {
       this.noted = [...noted, ...this.noted];
       throw error;
     }
   }
 
-  /** A job that ends as `succeeded` but has errors is recorded as `failed`. */
+  /** A job that ends as `succeeded` but has errors that it does not tolerate is recorded as `failed`. */
   async finish(ending: JobStatus, lastWork: (sql: Sql) => Promise<void> = async () => {}): Promise<JobReport> {
     await this.commit(lastWork, [], ending);
-    const [report] = await this.store.read((sql) => readJobs(sql, { id: this.id }));
-    return report;
+    return this.report();
+  }
+
+  protected save(
+    work: (sql: Sql) => Promise<unknown>,
+    status: JobStatus,
+    summary: JobSummary,
+    problems: JobProblem[],
+  ): Promise<void> {
+    return this.store.write(async (sql) => {
+      await work(sql);
+      if (!(await updateJob(sql, this.id, status, summary))) {
+        throw new GristmillError('superseded', `Another run took over from job ${this.id}`);
+      }
+      await addProblems(sql, this.id, problems);
+    });
+  }
+
+  protected async report(): Promise<JobReport> {
+    return (await this.store.read((sql) => readJobs(sql, { id: this.id })))[0];
   }
 
   private summary(counts: JobCounts): JobSummary {

@@ -1,32 +1,48 @@
 import { CRACKER_VERSION } from '../crack/cracker.js';
 import { digestOf } from '../definitions/digest.js';
 import type { IndexDefinition } from '../definitions/index-definition.js';
-import type { SkillType } from '../definitions/skill.js';
-import type { SkillsetDefinition } from '../definitions/skillset.js';
-import { planSkills, type Step } from '../enrich/planner.js';
-import { compileProjection, type Projection } from './projection.js';
+import type { PipelineDefinition } from '../definitions/pipeline.js';
+import { type PlanSettings, planSkills, type Step } from '../enrich/planner.js';
+import type { SkillServices } from '../skills/services.js';
+import type { Projector } from './knowledge/projector.js';
+import { compileEntries, type EntryMaker } from './mapping/entries.js';
+import { compileFieldMappings, type FieldMapper } from './mapping/field-mappings.js';
+import { withVectorModels } from './mapping/vector-fields.js';
 
-export interface PipelineDefinition {
-  skillset: SkillsetDefinition;
-  index: IndexDefinition;
-}
-
+/** All that happens to a document once it is read. */
 export interface Pipeline {
-  index: IndexDefinition;
+  indexes: IndexDefinition[];
+  mapFields: FieldMapper;
   plan: Step[];
-  project: Projection;
-  /** Names all that decides a document's entries besides its path and bytes. The ledger records it. */
+  project?: Projector;
+  makeEntries: EntryMaker;
+  /** Names all that decides what a document becomes, besides its content. The ledger records it. */
   digest: string;
 }
 
-/** Checks the definitions. It loads no model and starts no process. */
-export function compilePipeline<Services>(
-  { skillset, index }: PipelineDefinition,
-  skillTypes: readonly SkillType<Services>[],
-  services: Services,
-): Pipeline {
-  const plan = planSkills(skillset.skills, skillTypes, services);
-  const { selectors } = skillset.indexProjections;
-  const digest = digestOf([CRACKER_VERSION, plan.map(({ signature, wiring }) => [signature, wiring]), selectors]);
-  return { index, plan, project: compileProjection(selectors, index), digest };
+/** `surroundings` is whatever else belongs in the digest. */
+export async function compilePipeline(
+  definition: Omit<PipelineDefinition, 'dataSource'>,
+  settings: PlanSettings<SkillServices>,
+  surroundings?: unknown,
+): Promise<Pipeline> {
+  const { indexer, skillset } = definition;
+  const { skills = [], indexProjections, knowledgeStore } = skillset ?? {};
+  const plan = await planSkills(skills, settings);
+  const indexes = definition.indexes.map((index) => withVectorModels(index, definition, plan));
+  const { configuration, base64EncodeKeys } = indexer.parameters;
+  return {
+    indexes,
+    mapFields: compileFieldMappings(indexer, indexes[0]),
+    plan,
+    project: knowledgeStore && (await import('./knowledge/projector.js')).compileProjector(knowledgeStore),
+    makeEntries: compileEntries(indexer, indexProjections, indexes),
+    digest: digestOf([
+      [CRACKER_VERSION, configuration, base64EncodeKeys, indexer.fieldMappings, indexer.outputFieldMappings],
+      plan.map(({ signature, wiring }) => signature + wiring).sort(),
+      [indexProjections, knowledgeStore?.projections, knowledgeStore?.parameters],
+      indexes.map(({ fields }) => fields.map(({ name, retrievable, dimensions }) => [name, dimensions && retrievable])),
+      surroundings,
+    ]),
+  };
 }

@@ -1,12 +1,17 @@
 import type { Progress } from '../definitions/job.js';
-import type { Enrichment } from '../enrich/executor.js';
 
 /** What a document costs besides its text, in characters. */
 const DOCUMENT_COST = 500;
 const MIN_SECONDS_FOR_ESTIMATE = 2;
 
+/** How far one item has come. It is read as it changes. */
+export interface Advance {
+  records: number;
+  recordsDone: number;
+}
+
 export interface ItemMeter {
-  enriching(enrichment: Enrichment, characters: number): void;
+  enriching(advance: Advance, characters: number): void;
   finished(): void;
 }
 
@@ -16,7 +21,7 @@ export interface ItemMeter {
  */
 export class ProgressMeter {
   private readonly startedAt = performance.now();
-  private readonly underWay = new Map<Enrichment, number>();
+  private readonly underWay = new Map<Advance, number>();
   private done = 0;
   private costDone = 0;
   private sized = { count: 0, bytes: 0, characters: 0 };
@@ -28,7 +33,7 @@ export class ProgressMeter {
   ) {}
 
   track(bytes: number): ItemMeter {
-    let current: Enrichment | undefined;
+    let current: Advance | undefined;
     const size = (characters: number): number => {
       this.sized.count++;
       this.sized.bytes += bytes;
@@ -36,10 +41,10 @@ export class ProgressMeter {
       return DOCUMENT_COST + characters;
     };
     return {
-      enriching: (enrichment, characters) => {
-        current = enrichment;
+      enriching: (advance, characters) => {
+        current = advance;
         // Work on a scan goes with its pixels, for which its bytes stand in.
-        this.underWay.set(enrichment, size(this.phase === 'ocr' ? bytes : characters));
+        this.underWay.set(advance, size(this.phase === 'ocr' ? bytes : characters));
       },
       finished: () => {
         this.done++;

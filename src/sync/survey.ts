@@ -1,5 +1,6 @@
 import type { Source } from '../sources/source.js';
-import { type Change, compare, type IsCurrent } from './changes.js';
+import { type Change, compare } from './changes.js';
+import type { Freshness } from './freshness.js';
 import type { Job } from './job.js';
 
 /** Past this many changes, listing again costs less than the memory to hold them. */
@@ -17,13 +18,13 @@ export interface Survey {
 export async function survey(
   job: Job,
   sources: readonly Source[],
-  isCurrent: IsCurrent,
+  freshness: Freshness,
   signal: AbortSignal,
 ): Promise<Survey> {
   let held: Change[] | undefined = [];
   const totals = { removals: 0, count: 0, bytes: 0 };
   for (const source of sources) {
-    for await (const { changes, settled } of compare(job, source, isCurrent)) {
+    for await (const { changes, settled } of compare(job, source, freshness)) {
       signal.throwIfAborted();
       for (const outcome of settled) job.note(outcome);
       for (const change of changes) {
@@ -33,7 +34,7 @@ export async function survey(
       }
     }
   }
-  return { ...totals, changes: held?.sort((a, b) => turnOf(a) - turnOf(b)) ?? listAgain(job, sources, isCurrent) };
+  return { ...totals, changes: held?.sort((a, b) => turnOf(a) - turnOf(b)) ?? listAgain(job, sources, freshness) };
 }
 
 /** Removals first; then all but the large, so that most is searchable early; what failed before goes last. */
@@ -43,6 +44,6 @@ function turnOf(change: Change): number {
   return change.item.size < 1_000_000 ? 1 : 2;
 }
 
-async function* listAgain(job: Job, sources: readonly Source[], isCurrent: IsCurrent): AsyncIterable<Change> {
-  for (const source of sources) for await (const { changes } of compare(job, source, isCurrent)) yield* changes;
+async function* listAgain(job: Job, sources: readonly Source[], freshness: Freshness): AsyncIterable<Change> {
+  for (const source of sources) for await (const { changes } of compare(job, source, freshness)) yield* changes;
 }

@@ -1,36 +1,66 @@
 import type { Source } from '../sources/source.js';
+import type { Generation } from '../store/generations.js';
+import { indexerOf } from '../store/jobs.js';
 import type { ChangeSettings } from './apply-changes.js';
-import type { IsCurrent } from './changes.js';
-import { prepareGeneration, switchIfComplete } from './generation-change.js';
-import { errorAbout, type Job } from './job.js';
+import { Freshness } from './freshness.js';
+import { findGeneration, prepareGeneration, switchIfComplete } from './generation-change.js';
+import { errorAbout, type Job, warningAbout } from './job.js';
 import { survey } from './survey.js';
 
-export interface SyncSettings extends Omit<ChangeSettings, 'generation' | 'isCurrent'> {
+export interface SyncSettings extends Omit<ChangeSettings, 'freshness'> {
   /** The digest of another pipeline whose work is good enough to keep. */
   alsoCurrent?: string;
+  keepsStale?: boolean;
+  keepsOrphans?: boolean;
   /** Runs before a new generation is checked for being complete. */
   afterChanges?: () => Promise<void>;
 }
 
-/** Brings an index in step with some of its sources, none of which lies within another. */
+/** Brings a pipeline's indexes in step with some of its sources, none of which lies within another. */
 export async function syncSources(job: Job, sources: readonly Source[], settings: SyncSettings): Promise<void> {
-  const { pipeline, alsoCurrent, signal } = settings;
+  const { pipeline, alsoCurrent, keepsStale = false, keepsOrphans = false, limits, signal } = settings;
   job.skills = Object.fromEntries(pipeline.plan.map(({ name }) => [name, { ran: 0, cached: 0, seconds: 0 }]));
-  const generation = await job.commit((sql) => prepareGeneration(sql, pipeline.index));
-  const isCurrent: IsCurrent = (row) =>
-    row.generation === generation.id && (row.definition === pipeline.digest || row.definition === alsoCurrent);
+  const generations: (Generation | undefined)[] = [];
+  await job.commit(async (sql) => {
+    for (const index of pipeline.indexes) generations.push(await prepareGeneration(sql, index));
+  });
+  if (job.isRehearsal) {
+    for (const index of pipeline.indexes) generations.push(await job.store.read((sql) => findGeneration(sql, index)));
+  }
+  const building = generations.filter((generation): generation is Generation => generation?.state === 'building');
+  const freshness = new Freshness({
+    generations: generations.map((generation) => generation?.id).join(),
+    definitions: alsoCurrent ? [pipeline.digest, alsoCurrent] : [pipeline.digest],
+    keepsStale,
+    // An orphan cannot be built again.
+    keepsOrphans: keepsOrphans && building.length === 0,
+  });
 
-  const found = await survey(job, sources, isCurrent, signal);
+  const found = await survey(job, sources, freshness, signal);
   if (found.count + found.removals > 0) {
     // Loaded here, so that a run with nothing to do never pays for it.
     const { applyChanges } = await import('./apply-changes.js');
-    await applyChanges(job, found, { ...settings, generation: generation.id, isCurrent });
+    await applyChanges(job, found, { ...settings, freshness });
   }
-
+  if (limits?.passed) {
+    const message = `the run stopped, as more documents failed than ${limits.passed} allows. -1 sets no limit`;
+    job.note({ problems: [errorAbout(job.name, message)] });
+  }
   await settings.afterChanges?.();
-  const missing = generation.state === 'building' ? await job.commit((sql) => switchIfComplete(sql, generation)) : 0;
-  if (missing > 0) {
-    const message = `searches still use the old model, as ${missing} of the documents could not be rebuilt for the new one`;
-    job.note({ problems: [errorAbout(job.pipeline, `${message}. Mend or remove them, and run again.`)] });
-  }
+  for (const generation of building)
+    await job.commit(async (sql) => explain(job, generation, await switchIfComplete(sql, generation)));
+}
+
+function explain(
+  job: Job,
+  { definition }: Generation,
+  missing: readonly { pipeline: string; documents: number }[],
+): void {
+  const problems = missing.map(({ pipeline, documents }) => {
+    const finding = `searches still use the old copy of index "${definition.name}", as ${documents} of the documents`;
+    return pipeline === job.pipeline
+      ? errorAbout(job.name, `${finding} could not be rebuilt for the new one. Mend or remove them, and run again.`)
+      : warningAbout(job.name, `${finding} wait for a run of indexer "${indexerOf(pipeline)}"`);
+  });
+  job.note({ problems });
 }

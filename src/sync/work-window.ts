@@ -1,12 +1,12 @@
-/** Bounds the items under way, by number and by bytes, so that memory does not depend on how many are waiting. */
+/** Bounds the work under way, by number and by bytes, so that memory does not depend on how much is waiting. */
 export class WorkWindow {
   private count = 0;
   private bytes = 0;
-  private wake: () => void = () => {};
+  private waiting: (() => void)[] = [];
 
   constructor(private readonly limits: { count: number; bytes: number }) {}
 
-  /** Resolves once `work`, which must not reject, has started. An item above the byte limit goes alone. */
+  /** Resolves once `work`, which must not reject, has started. Work above the byte limit goes alone. */
   async admit(bytes: number, work: () => Promise<void>): Promise<void> {
     while (this.count >= this.limits.count || (this.count > 0 && this.bytes + bytes > this.limits.bytes)) {
       await this.oneFinished();
@@ -16,7 +16,7 @@ export class WorkWindow {
     void work().then(() => {
       this.count--;
       this.bytes -= bytes;
-      this.wake();
+      if (this.waiting.length > 0) for (const wake of this.waiting.splice(0)) wake();
     });
   }
 
@@ -25,8 +25,6 @@ export class WorkWindow {
   }
 
   private oneFinished(): Promise<void> {
-    return new Promise((resolve) => {
-      this.wake = resolve;
-    });
+    return new Promise((resolve) => this.waiting.push(resolve));
   }
 }

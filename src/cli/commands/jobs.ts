@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { JobReport } from '../../definitions/job.js';
 import { addCommand, type CommonOptions, positiveNumber, print, withGristmill } from '../command.js';
-import { describeJob } from '../job-text.js';
+import { describeJob, describeSkills } from '../job-text.js';
 import { duration, table } from '../terminal.js';
 
 export function addJobs(program: Command): void {
@@ -31,15 +31,9 @@ function describeHistory(jobs: readonly JobReport[]): string[] {
 }
 
 function describeWhole(job: JobReport): string[] {
-  const skills = Object.entries(job.skills).map(([name, { ran, cached, seconds }]) => [
-    name,
-    ran,
-    cached,
-    duration(seconds),
-  ]);
   return [
-    `Job ${job.id} on index "${job.index}", started ${startOf(job)}: ${job.status}`,
+    `Job ${job.id}${job.indexer ? ` of indexer "${job.indexer}"` : ''} on index "${job.index}", started ${startOf(job)}: ${job.status}`,
     ...describeJob(job, Number.POSITIVE_INFINITY),
-    ...(skills.length > 0 ? ['', ...table([['skill', 'ran', 'cached', 'took'], ...skills])] : []),
+    ...describeSkills(job),
   ];
 }

@@ -1,8 +1,9 @@
 import type { Heading, LanguageRun, Page } from '../../definitions/document.js';
 import type { TokenBudget } from '../../definitions/model.js';
-import type { SkillType } from '../../definitions/skill.js';
+import { incidental, required } from '../../definitions/skill.js';
 import { estimatedBudget } from '../../definitions/tokens.js';
-import type { SkillServices } from '../services.js';
+import { readStrings } from '../own-parameters.js';
+import type { Skill } from '../services.js';
 import { CHUNKER_VERSION, type Chunk, chunkText } from './chunker.js';
 
 /** A passage is for reading, so it stays this short even where the model's window is far wider. */
@@ -22,24 +23,23 @@ interface Inputs {
 
 type Passage = Chunk & { language: string | undefined };
 
-export const chunkSkill: SkillType<SkillServices> = {
-  type: '#Gristmill.ChunkSkill',
+export const chunkSkill: Skill<{ model?: string }> = {
   version: CHUNKER_VERSION,
   costly: false,
-  parameters: ['model'],
   inputs: {
-    key: 'required',
-    text: 'required',
-    pages: 'optional',
-    headings: 'optional',
-    languageRuns: 'optional',
-    inserts: 'optional',
+    key: required('string'),
+    text: required('string'),
+    pages: incidental(['object']),
+    headings: incidental(['object']),
+    languageRuns: incidental(['object']),
+    inserts: incidental(['object']),
   },
-  outputs: ['chunks'],
-  create({ model }, services) {
-    const embedder = model === undefined ? undefined : services.embedder(model as string);
+  outputs: { chunks: [{ key: 'string', text: 'string', page: 'number', headings: ['string'], language: 'string' }] },
+  readParameters: (given) => readStrings(given, 'model'),
+  async create({ model }, services) {
+    const embedder = model === undefined ? undefined : await services.embedder(services.modelFor(model) ?? model);
     return {
-      model: embedder?.model,
+      identity: embedder?.model.identity ?? 'estimated',
       batchSize: 64,
       parallelism: 1,
       async run(records) {

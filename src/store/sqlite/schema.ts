@@ -1,3 +1,5 @@
+import { KNOWLEDGE_SCHEMA } from './knowledge-schema.js';
+
 /** Kept in `PRAGMA user_version`. A change to these tables, or to the bytes of segments or vectors, raises it. */
 export const FORMAT_VERSION = 1;
 
@@ -26,6 +28,16 @@ CREATE TABLE entries (
   UNIQUE (key, generation)
 ) STRICT;
 CREATE INDEX entries_by_item ON entries (generation, item);
+
+CREATE TABLE claims (
+  generation INTEGER NOT NULL,
+  key TEXT NOT NULL,
+  item INTEGER NOT NULL,
+  precedence TEXT NOT NULL,
+  entry BLOB NOT NULL,
+  UNIQUE (generation, item, key)
+) STRICT;
+CREATE INDEX claims_by_key ON claims (generation, key, precedence);
 
 CREATE TABLE segments (
   id INTEGER PRIMARY KEY,
@@ -72,11 +84,20 @@ CREATE TABLE items (
   fingerprint TEXT NOT NULL,
   content TEXT NOT NULL,
   definition TEXT NOT NULL,
-  generation INTEGER NOT NULL,
+  generations TEXT NOT NULL,
+  key TEXT,
+  parts TEXT,
   skip_reason TEXT,
   error TEXT,
   PRIMARY KEY (pipeline, folder, name)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE skill_resets (
+  pipeline TEXT NOT NULL,
+  skill TEXT NOT NULL,
+  reset_at INTEGER NOT NULL,
+  PRIMARY KEY (pipeline, skill)
+) STRICT;
 
 CREATE TABLE results (key TEXT NOT NULL UNIQUE, value BLOB NOT NULL) STRICT;
 CREATE TABLE result_uses (item INTEGER NOT NULL, key TEXT NOT NULL, PRIMARY KEY (item, key)) STRICT, WITHOUT ROWID;
@@ -90,6 +111,7 @@ CREATE TABLE sweepable_results (
 CREATE TABLE jobs (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   pipeline TEXT NOT NULL,
+  index_name TEXT NOT NULL,
   status TEXT NOT NULL,
   started_at TEXT NOT NULL,
   summary TEXT NOT NULL
@@ -103,4 +125,4 @@ CREATE TABLE job_problems (
   message TEXT NOT NULL
 ) STRICT;
 CREATE INDEX job_problems_by_job ON job_problems (job);
-`;
+${KNOWLEDGE_SCHEMA}`;

@@ -4,7 +4,7 @@ import { digestOf } from '../../definitions/digest.js';
 import type { CrackedDocument } from '../../definitions/document.js';
 import { ENGLISH_MODEL, MULTILINGUAL_MODEL } from '../../models/defaults.js';
 import type { Source, SourceItem } from '../../sources/source.js';
-import { BYTES_PER_MB, readForCracking } from '../item-reader.js';
+import { BYTES_PER_MB, readForCracking } from '../reading/file-bytes.js';
 
 const SAMPLE_SIZE = 96;
 const SAMPLED_AT_ONCE = 8;

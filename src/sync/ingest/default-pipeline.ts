@@ -1,7 +1,7 @@
 import type { FieldDefinition, FieldType } from '../../definitions/index-definition.js';
 import type { ModelRecord } from '../../definitions/model.js';
+import type { PipelineDefinition } from '../../definitions/pipeline.js';
 import type { InputDefinition, SkillDefinition } from '../../definitions/skillset.js';
-import type { PipelineDefinition } from '../pipeline.js';
 
 const CHUNK = '/document/chunks/*';
 const IMAGE = '/document/normalized_images/*';
@@ -33,7 +33,11 @@ function inputs(sources: Record<string, string>): InputDefinition[] {
 }
 
 /** What `ingest` runs: OCR, chunking and, given a model, embedding, with one index entry per chunk. */
-export function defaultPipeline(indexName: string, model: ModelRecord | undefined): PipelineDefinition {
+export function defaultPipeline(
+  indexName: string,
+  model: Pick<ModelRecord, 'reference' | 'dimensions'> | undefined,
+  folder: string = '.',
+): PipelineDefinition {
   const skills: SkillDefinition[] = [
     {
       '@odata.type': '#Gristmill.OcrSkill',
@@ -82,14 +86,33 @@ export function defaultPipeline(indexName: string, model: ModelRecord | undefine
       inputs: inputs({ text: `${CHUNK}/text` }),
       outputs: [{ name: 'embedding' }],
     });
-    fields.push({ name: 'vector', type: 'Collection(Edm.Single)', model });
+    fields.push({ name: 'vector', type: 'Collection(Edm.Single)', dimensions: model.dimensions });
     mappings.push({ name: 'vector', source: `${CHUNK}/embedding` });
   }
+  const name = indexName;
+  const selector = { targetIndexName: name, sourceContext: CHUNK, parentKeyFieldName: 'parent_id', mappings };
   return {
-    skillset: {
-      skills,
-      indexProjections: { selectors: [{ sourceContext: CHUNK, parentKeyFieldName: 'parent_id', mappings }] },
+    dataSource: {
+      name,
+      type: 'folder',
+      credentials: {},
+      container: { name: folder },
+      dataDeletionDetectionPolicy: { kind: 'NativeBlobSoftDeleteDeletionDetectionPolicy' },
     },
-    index: { name: indexName, fields, languageField: 'language', weights: WEIGHTS },
+    skillset: {
+      name,
+      skills,
+      indexProjections: { selectors: [selector], parameters: { projectionMode: 'skipIndexingParentDocuments' } },
+    },
+    indexes: [{ name, fields, languageField: 'language', weights: WEIGHTS }],
+    indexer: {
+      name,
+      dataSourceName: name,
+      skillsetName: name,
+      targetIndexName: name,
+      parameters: { maxFailedItems: -1, configuration: { parsingMode: 'structured' } },
+      fieldMappings: [{ sourceFieldName: 'key', targetFieldName: 'id' }],
+      outputFieldMappings: [],
+    },
   };
 }

@@ -3,17 +3,16 @@ import { GristmillError } from '../../definitions/errors.js';
 import { vectorFieldOf } from '../../definitions/index-definition.js';
 import type { JobReport } from '../../definitions/job.js';
 import type { ModelRecord } from '../../definitions/model.js';
-import { resolveModel } from '../../models/resolve.js';
-import { SKILL_TYPES } from '../../skills/registry.js';
 import type { Source } from '../../sources/source.js';
 import { listGenerations } from '../../store/generations.js';
+import { findOtherWriter } from '../../store/jobs.js';
 import { countRows } from '../../store/ledger.js';
 import { listSources, saveSources } from '../../store/sources.js';
 import type { Store } from '../../store/store.js';
 import { canKeepEntries } from '../generation-change.js';
-import { BYTES_PER_MB } from '../item-reader.js';
 import { errorAbout, type Job, warningAbout } from '../job.js';
-import { compilePipeline } from '../pipeline.js';
+import { compilePipeline, type Pipeline } from '../pipeline.js';
+import { structuredReader } from '../reading/structured-reader.js';
 import { runJob } from '../run-job.js';
 import { syncSources } from '../sync-sources.js';
 import { Toolkit } from '../toolkit.js';
@@ -21,7 +20,7 @@ import { adviseOn } from './advice.js';
 import { chooseModel } from './choose-model.js';
 import { defaultPipeline } from './default-pipeline.js';
 import { NamedSources } from './named-sources.js';
-import { DEFAULT_MAX_FILE_MEGABYTES, type IngestOptions, indexNameOf } from './options.js';
+import { type IngestOptions, indexNameOf, maxFileBytesOf } from './options.js';
 
 export interface IngestContext {
   store: Store;
@@ -34,24 +33,12 @@ export interface IngestContext {
 
 /** One job that syncs absolute `paths` through the default pipeline. */
 export function ingest(context: IngestContext, paths: readonly string[], options: IngestOptions): Promise<JobReport> {
-  return runJob(context.store, indexNameOf(options), options, async (job) => {
-    const { onDownload, onNotice, parseTimeoutSeconds: timeout } = options;
-    const toolkit = new Toolkit(
-      { modelsFolder: context.modelsFolder, onDownload, onNotice },
-      timeout && timeout * 1000,
-    );
-    const stopper = new AbortController();
-    const stop = (): void => stopper.abort(options.signal?.reason);
-    stopper.signal.addEventListener('abort', () => void toolkit.close());
-    options.signal?.addEventListener('abort', stop);
-    try {
-      options.signal?.throwIfAborted();
-      await new IngestRun(context, job, toolkit, options, stopper).run(paths);
-      return { sweep: !context.isFollowed?.() };
-    } finally {
-      options.signal?.removeEventListener('abort', stop);
-      await toolkit.close();
-    }
+  const { store, modelsFolder } = context;
+  const { onDownload, onNotice, parseTimeoutSeconds, signal } = options;
+  const settings = { models: { modelsFolder, onDownload, onNotice }, parseTimeoutSeconds, signal };
+  return runJob(store, { index: indexNameOf(options) }, options, async (job) => {
+    await Toolkit.use(settings, (toolkit) => new IngestRun(context, job, toolkit, options).run(paths));
+    return { sweep: !context.isFollowed?.() };
   });
 }
 
@@ -61,15 +48,17 @@ class IngestRun {
     private readonly job: Job,
     private readonly toolkit: Toolkit,
     private readonly options: IngestOptions,
-    private readonly stopper: AbortController,
   ) {}
 
   async run(paths: readonly string[]): Promise<void> {
-    const { job, toolkit, options, stopper } = this;
+    const { job, toolkit, options } = this;
     const { ownPaths } = this.context;
     const [generations, known] = await job.store.read(
       async (sql) => [await listGenerations(sql, job.pipeline), await listSources(sql, job.pipeline)] as const,
     );
+    const indexer = await job.store.read((sql) => findOtherWriter(sql, job.target));
+    if (indexer)
+      throw new GristmillError('invalid', `Index "${job.name}" is filled by ${indexer}. Name another with --index`);
     const sources = new NamedSources(paths, options, known);
     const missing = new Set(sources.named.filter(({ path }) => !existsSync(path)));
     if (generations.length === 0 && missing.size === sources.named.length) {
@@ -83,16 +72,17 @@ class IngestRun {
 
     // While a change of model is under way, the new model is the index's.
     const recorded = generations.map(({ definition }) => vectorFieldOf(definition)?.model).filter((model) => !!model);
+    toolkit.recorded = recorded;
     const model = embeds ? await this.resolve(recorded, sources.toSync('named', ownPaths)) : recorded[0];
-    if (model) toolkit.provide(model);
-    const whole = defaultPipeline(job.pipeline, model);
-    const embedding = compilePipeline(whole, SKILL_TYPES, toolkit);
+    const embedding = await compilePipeline(defaultPipeline(job.pipeline, model), toolkit.planSettings());
     // Without embedding, the index keeps its vector field and unchanged documents keep their vectors.
-    const pipeline = embeds
-      ? embedding
-      : compilePipeline({ ...defaultPipeline(job.pipeline, undefined), index: whole.index }, SKILL_TYPES, toolkit);
+    const plain = async (): Promise<Pipeline> => ({
+      ...(await compilePipeline(defaultPipeline(job.pipeline, undefined), toolkit.planSettings())),
+      indexes: embedding.indexes,
+    });
+    const pipeline = embeds || !model ? embedding : await plain();
 
-    const rebuilds = generations.length > 0 && !canKeepEntries(generations[0].definition, whole.index);
+    const rebuilds = generations.length > 0 && !canKeepEntries(generations[0].definition, pipeline.indexes[0]);
     if (rebuilds)
       options.onNotice?.(
         `Rebuilding index "${job.pipeline}" for ${model?.reference}. Searches use the old one until that is done.`,
@@ -107,11 +97,11 @@ class IngestRun {
     await syncSources(job, sources.toSync(rebuilds || generations.length > 1 ? 'all' : 'named', ownPaths), {
       pipeline,
       alsoCurrent: embedding.digest,
-      cracker: toolkit.cracker,
-      maxFileBytes: (options.maxFileMegabytes ?? DEFAULT_MAX_FILE_MEGABYTES) * BYTES_PER_MB,
+      cached: new Set(pipeline.plan.filter(({ costly }) => costly)),
+      reader: structuredReader(toolkit.cracker, maxFileBytesOf(options)),
       onProgress: options.onProgress,
-      signal: stopper.signal,
-      stop: (reason) => stopper.abort(reason),
+      signal: toolkit.signal,
+      stop: toolkit.stop,
       afterChanges: () => this.forgetSuperseded(sources),
     });
     await adviseOn(job);
@@ -119,26 +109,25 @@ class IngestRun {
 
   /** `recorded` holds the index's models, the newest last. */
   private async resolve(recorded: readonly ModelRecord[], sources: readonly Source[]): Promise<ModelRecord> {
-    const { toolkit, options, stopper } = this;
+    const { toolkit, options } = this;
     let reference = options.embedding ?? recorded.at(-1)?.reference;
     if (reference === undefined) {
-      const choice = await chooseModel(sources, toolkit.cracker, stopper.signal);
+      const choice = await chooseModel(sources, toolkit.cracker, toolkit.signal);
       if (choice.notice) {
         this.job.note({ problems: [warningAbout(this.job.pipeline, choice.notice)] });
         options.onNotice?.(choice.notice);
       }
       reference = choice.reference;
     }
-    const known = recorded.find((model) => model.reference === reference) ?? recorded.at(-1);
-    return resolveModel(reference, toolkit.models, known, stopper.signal);
+    return (await toolkit.embedder(reference)).model;
   }
 
   /** Only once the new source has documents: the link may lead to a volume that is not mounted. */
   private async forgetSuperseded({ superseded }: NamedSources): Promise<void> {
-    const { job, stopper } = this;
+    const { job, toolkit } = this;
     for (const { old, by } of superseded) {
       const { documents } = await job.store.read((sql) => countRows(sql, job.pipeline, by.path));
-      if (documents > 0) await (await import('./remove.js')).forget(job, old.path, stopper.signal);
+      if (documents > 0) await (await import('./remove.js')).forget(job, old.path, toolkit.signal);
       else
         job.note({
           problems: [errorAbout(old.path, `was kept, as ${by.namedAs ?? by.path} now leads to no documents`)],

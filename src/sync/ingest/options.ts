@@ -5,9 +5,19 @@ import { parseTypedReference } from '../../models/reference.js';
 import type { JobControls } from '../run-job.js';
 
 export const DEFAULT_INDEX = 'default';
-export const DEFAULT_MAX_FILE_MEGABYTES = 256;
+const DEFAULT_MAX_FILE_MEGABYTES = 256;
 
-export interface IngestOptions extends JobControls {
+/** What every job that reads documents takes. */
+export interface ReadingOptions extends JobControls {
+  /** A larger file fails. Default 256. */
+  maxFileMegabytes?: number;
+  /** How long a parser may go without progress on one file. */
+  parseTimeoutSeconds?: number;
+  onProgress?: (progress: Progress) => void;
+  onDownload?: (progress: { file: string; receivedBytes: number; totalBytes: number }) => void;
+}
+
+export interface IngestOptions extends ReadingOptions {
   /** Default: `default`. */
   index?: string;
   /** Only files that match one of these globs. */
@@ -18,12 +28,10 @@ export interface IngestOptions extends JobControls {
   embed?: boolean;
   /** A hub id, a folder or an OpenAI-compatible URL. Default: the index's model, or one chosen for a new index. */
   embedding?: string;
-  /** A larger file fails. Default 256. */
-  maxFileMegabytes?: number;
-  /** How long a parser may go without progress on one file. */
-  parseTimeoutSeconds?: number;
-  onProgress?: (progress: Progress) => void;
-  onDownload?: (progress: { file: string; receivedBytes: number; totalBytes: number }) => void;
+}
+
+export function maxFileBytesOf({ maxFileMegabytes = DEFAULT_MAX_FILE_MEGABYTES }: ReadingOptions): number {
+  return maxFileMegabytes * 2 ** 20;
 }
 
 /** Azure's rule for names, so that every index can be served through its API. */
@@ -47,19 +55,23 @@ export function localPaths(paths: string | readonly string[]): string[] {
   return [...new Set(list.map((path) => resolve(path)))];
 }
 
-export function checkIngestOptions(options: IngestOptions): void {
-  const refuse = (problem: string): never => {
-    throw new GristmillError('invalid', problem);
-  };
-  indexNameOf(options);
-  if (options.embed === false && options.embedding !== undefined)
-    refuse('A model cannot be named when embedding is off');
-  if (options.embedding !== undefined) parseTypedReference(options.embedding);
-  const { maxFileMegabytes = 1, parseTimeoutSeconds = 1 } = options;
+function refuse(problem: string): never {
+  throw new GristmillError('invalid', problem);
+}
+
+export function checkReadingOptions({ maxFileMegabytes = 1, parseTimeoutSeconds = 1 }: ReadingOptions): void {
   if (!(maxFileMegabytes > 0 && maxFileMegabytes <= 2000))
     refuse('The file size limit must be above 0 and at most 2000 MB');
   if (!(parseTimeoutSeconds > 0 && parseTimeoutSeconds <= 86_400))
     refuse('The parse timeout must be above 0 and at most 86400 s');
+}
+
+export function checkIngestOptions(options: IngestOptions): void {
+  indexNameOf(options);
+  if (options.embed === false && options.embedding !== undefined)
+    refuse('A model cannot be named when embedding is off');
+  if (options.embedding !== undefined) parseTypedReference(options.embedding);
+  checkReadingOptions(options);
   const { include = [], exclude = [] } = options;
   if (!Array.isArray(include) || !Array.isArray(exclude)) refuse('include and exclude must be arrays of globs');
   for (const glob of [...include, ...exclude]) {

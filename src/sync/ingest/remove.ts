@@ -29,7 +29,7 @@ export async function remove(store: Store, index: string, named: string, control
     const listed = sources.join(', ') || 'none';
     throw new GristmillError('notFound', `Nothing at ${named} is in index "${index}". Its sources are: ${listed}`);
   });
-  return runJob(store, index, controls, async (job) => {
+  return runJob(store, { index }, controls, async (job) => {
     await forget(job, path, controls.signal);
     const around = sources.find((source) => source !== path && isWithin(path, source));
     if (around)
@@ -64,7 +64,7 @@ async function removeItems(job: Job, path: string, signal: AbortSignal | undefin
       rows = rows.concat(await store.read((sql) => readFolder(sql, pipeline, folders.pop() as string)));
     } else {
       const commits = rows.splice(-REMOVALS_PER_COMMIT).map(removalCommit);
-      await job.commit((sql) => applyCommits(sql, pipeline, commits), commits);
+      await job.commit((sql) => applyCommits(sql, job, commits), commits);
     }
   }
 }

@@ -1,0 +1,75 @@
+// A folder of definitions, with what the caller adds to it.
+import { resolve } from 'node:path';
+import picomatch from 'picomatch';
+import { type CheckSettings, loadDefinitions } from '../check/load.js';
+import { DefinitionError, GristmillError } from '../definitions/errors.js';
+import type { Finding, PipelineDefinition } from '../definitions/pipeline.js';
+import { SKILLS } from '../skills/registry.js';
+import { type CustomSkill, registryOf } from '../skills/remote/define-skill.js';
+import { canonicalPath } from '../sources/paths.js';
+
+export interface DefinitionOptions {
+  /** Folders that stand in for containers or buckets, by name or glob. */
+  mounts?: Readonly<Record<string, string>>;
+  /** Models that stand in for others: a hub id, a folder or a URL, by name or glob. */
+  models?: Readonly<Record<string, string>>;
+  /** From `defineSkill`. */
+  skills?: readonly CustomSkill[];
+  /** The values of `{{name}}`, before those of the environment. */
+  variables?: Readonly<Record<string, string>>;
+  /** Only the indexer of this name. Default: all in the folder. */
+  indexer?: string;
+}
+
+export interface Definitions extends CheckSettings {
+  baseFolder: string;
+  pipelines: PipelineDefinition[];
+  findings: Finding[];
+}
+
+export function checkSettingsOf(options: DefinitionOptions, opensSources: boolean = true): CheckSettings {
+  const { mounts = {}, models = {}, skills = [], variables } = options;
+  const matches = (pattern: string, name: string): boolean =>
+    picomatch.isMatch(name, pattern, { bash: true, nocase: true });
+  return {
+    mounts: Object.fromEntries(Object.entries(mounts).map(([name, folder]) => [name, canonicalPath(folder)])),
+    modelFor(...names) {
+      const patterns = Object.keys(models);
+      const exact = names.find((name) => patterns.includes(name));
+      const found = exact ?? names.map((name) => patterns.find((pattern) => matches(pattern, name))).find(Boolean);
+      return found && models[found];
+    },
+    skills: { ...SKILLS, ...registryOf(skills) },
+    variables: { ...process.env, ...variables },
+    opensSources,
+  };
+}
+
+export async function checkDefinitions(
+  folder: string,
+  options: DefinitionOptions,
+  opensSources?: boolean,
+): Promise<Definitions> {
+  const settings = checkSettingsOf(options, opensSources);
+  const baseFolder = resolve(folder);
+  return { ...settings, baseFolder, ...(await loadDefinitions(baseFolder, settings)) };
+}
+
+/** Rejects with a `DefinitionError` unless the definitions can run. */
+export async function validDefinitions(
+  folder: string,
+  options: DefinitionOptions,
+  opensSources?: boolean,
+): Promise<Definitions> {
+  const definitions = await checkDefinitions(folder, options, opensSources);
+  if (definitions.findings.some(({ severity }) => severity === 'error'))
+    throw new DefinitionError(definitions.findings);
+  if (options.indexer === undefined) return definitions;
+  const pipelines = definitions.pipelines.filter(({ indexer }) => indexer.name === options.indexer);
+  if (pipelines.length > 0) return { ...definitions, pipelines };
+  const names = definitions.pipelines.map(({ indexer }) => indexer.name).join(', ');
+  throw new GristmillError(
+    'notFound',
+    `There is no indexer "${options.indexer}" in ${folder}. Its indexers are: ${names}`,
+  );
+}

@@ -1,0 +1,3 @@
+import type { SkillRegistry } from '../services.js';
+
+export const TRANSLATION_SKILLS: SkillRegistry = {};

@@ -1,0 +1,3 @@
+import type { SkillRegistry } from '../services.js';
+
+export const UTILITY_SKILLS: SkillRegistry = {};

@@ -1,0 +1,53 @@
+import type { JobCounts } from '../definitions/job.js';
+import { type LedgerRow, partsOf } from '../store/ledger.js';
+
+interface Standard {
+  /** As the ledger records them. */
+  generations: string;
+  /** The pipeline's digest, then those of any others whose work is as good. */
+  definitions: readonly string[];
+  /** Work done under other definitions stands until a reset, since redoing it may cost money. */
+  keepsStale: boolean;
+  /** Documents that are gone from the source stay in the index. */
+  keepsOrphans: boolean;
+}
+
+/** Says whether what the ledger has of an unchanged item is good enough for a job. */
+export class Freshness {
+  readonly generations: string;
+  readonly definition: string;
+  readonly keepsOrphans: boolean;
+
+  constructor(private readonly standard: Standard) {
+    this.generations = standard.generations;
+    this.definition = standard.definitions[0];
+    this.keepsOrphans = standard.keepsOrphans;
+  }
+
+  canKeep(row: LedgerRow): boolean {
+    const { keepsStale, keepsOrphans } = this.standard;
+    if (row.generations !== this.generations || row.definition === '') return false;
+    if (row.state === 'parent') {
+      const { orphans, stale } = partsOf(row);
+      if ((orphans > 0 && !keepsOrphans) || (stale > 0 && !keepsStale)) return false;
+    }
+    return keepsStale || !this.isStale(row);
+  }
+
+  isStale(row: LedgerRow): boolean {
+    return !this.standard.definitions.includes(row.definition);
+  }
+
+  /** Adds the documents of a row that is kept. */
+  countKept(row: LedgerRow, counts: Pick<JobCounts, 'unchanged' | 'orphans' | 'stale'>): void {
+    if (row.state === 'indexed') {
+      counts.unchanged++;
+      if (this.isStale(row)) counts.stale++;
+    } else if (row.state === 'parent') {
+      const { documents, orphans, stale } = partsOf(row);
+      counts.unchanged += documents;
+      counts.orphans += orphans;
+      counts.stale += this.isStale(row) ? documents : stale;
+    }
+  }
+}

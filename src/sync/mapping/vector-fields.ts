@@ -1,0 +1,59 @@
+import { GristmillError } from '../../definitions/errors.js';
+import { type IndexDefinition, isVectorField } from '../../definitions/index-definition.js';
+import type { PipelineDefinition } from '../../definitions/pipeline.js';
+import { pathsRead } from '../../enrich/inputs.js';
+import { equalButForCase, type Path, passesThrough } from '../../enrich/path.js';
+import type { Step } from '../../enrich/planner.js';
+import type { Generation } from '../../store/generations.js';
+
+/** Of vectors that a skill passes on from elsewhere. */
+const UNKNOWN_SPACE = 'unknown';
+
+/** The index, with each vector field naming the model of the skill that fills it. */
+export function withVectorModels(
+  index: IndexDefinition,
+  { indexer, skillset }: Omit<PipelineDefinition, 'dataSource'>,
+  plan: readonly Step[],
+): IndexDefinition {
+  const { outputFieldMappings, targetIndexName } = indexer;
+  const mappings = [
+    ...(targetIndexName === index.name ? outputFieldMappings : []).map(({ sourceFieldName, targetFieldName }) => {
+      return { name: targetFieldName ?? (sourceFieldName.split('/').at(-1) as string), source: sourceFieldName };
+    }),
+    ...(skillset?.indexProjections?.selectors ?? []).flatMap((one) =>
+      one.targetIndexName === index.name ? one.mappings : [],
+    ),
+  ];
+  const writes = ({ context, outputs }: Step, path: Path): boolean =>
+    outputs.some(({ target }) => passesThrough(path, [...context, target], equalButForCase));
+  const fields = index.fields.map((field) => {
+    if (!isVectorField(field)) return field;
+    const paths = mappings.filter(({ name }) => equalButForCase(name, field.name)).flatMap(pathsRead);
+    const steps = plan.filter((step) => step.runner.vectors && paths.some((path) => writes(step, path)));
+    const spaces = new Set(steps.map(({ runner }) => runner.vectors?.space));
+    if (spaces.size > 1) {
+      const names = steps.map(({ name }) => `"${name}"`).join(' and ');
+      throw new GristmillError(
+        'invalid',
+        `Skills ${names} would fill the field "${field.name}" with vectors of different models`,
+      );
+    }
+    if (paths.length === 0) return field;
+    const { space = UNKNOWN_SPACE, model } = steps[0]?.runner.vectors ?? {};
+    return model ? { ...field, model } : { ...field, space };
+  });
+  return { ...index, fields };
+}
+
+/** A vector field that this pipeline's skills do not fill keeps the model that another's gave it. */
+export function withRecordedModels(index: IndexDefinition, generations: readonly Generation[]): IndexDefinition {
+  const latest = generations.findLast(({ definition }) => definition.name === index.name)?.definition;
+  const fields = index.fields.map((field) => {
+    const recorded = latest?.fields.find(
+      ({ name, dimensions }) => name === field.name && dimensions === field.dimensions,
+    );
+    const isUnfilled = isVectorField(field) && !field.model && !field.space;
+    return isUnfilled && recorded ? { ...field, model: recorded.model, space: recorded.space } : field;
+  });
+  return { ...index, fields };
+}
