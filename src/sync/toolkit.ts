@@ -15,6 +15,7 @@ export interface ToolkitSettings {
   parseTimeoutSeconds?: number;
   baseFolder?: string;
   modelFor?: SkillServices['modelFor'];
+  azureCredential?: SkillServices['azureCredential'];
   /** Beside the built-in ones. */
   skills?: SkillRegistry;
 }
@@ -26,6 +27,7 @@ export class Toolkit implements SkillServices {
   readonly models: ModelSettings;
   readonly baseFolder: string;
   readonly modelFor: SkillServices['modelFor'];
+  readonly azureCredential: SkillServices['azureCredential'];
   /** Aborts with the caller's signal, or on `stop`. */
   readonly signal: AbortSignal;
   /** Models that the indexes have, which need no download to be named again. */
@@ -38,6 +40,7 @@ export class Toolkit implements SkillServices {
     const { models, parseTimeoutSeconds: timeout, baseFolder = process.cwd(), modelFor = () => undefined } = settings;
     this.cracker = new Cracker({ timeoutMs: timeout && timeout * 1000 });
     this.ocr = new OcrReader(models);
+    this.azureCredential = settings.azureCredential;
     [this.models, this.baseFolder, this.modelFor, this.signal] = [models, baseFolder, modelFor, this.stopper.signal];
   }
 
