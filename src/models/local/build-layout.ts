@@ -25,6 +25,7 @@ export function buildFolder(modelsFolder: string, identity: string): string {
   return join(modelsFolder, 'builds', identity);
 }
 
-export function readManifest(build: string): Manifest {
+/** A task model's manifest is whatever its build step returned. */
+export function readManifest<Content = Manifest>(build: string): Content {
   return JSON.parse(readFileSync(join(build, BUILD_FILES.manifest), 'utf8'));
 }

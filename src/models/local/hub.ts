@@ -10,23 +10,23 @@ import type { ModelSettings } from '../settings.js';
 import type { ModelFiles } from './folder.js';
 
 const LISTING_TIMEOUT_MS = 10_000;
-const WITHOUT_THE_HUB = 'Give a model folder with --embedding, or index for keyword search alone with --no-embed.';
 
 const listingSchema = z.object({ sha: z.string(), siblings: z.array(z.object({ rfilename: z.string() })) });
 
-/** The files of one commit of a hub model. Each is downloaded into `folder` when first asked for. */
+/**
+ * The files of one commit of a hub model. Each is downloaded into `folder` when first asked for.
+ * `advice` tells a user how to do without the hub.
+ */
 export async function hubFiles(
   { id, revision }: HubReference,
   folder: string,
   settings: ModelSettings,
-  signal?: AbortSignal,
+  signal: AbortSignal | undefined,
+  advice: string,
 ): Promise<ModelFiles & { commit: string }> {
   const { HF_ENDPOINT, HF_TOKEN, HF_HUB_OFFLINE = '' } = process.env;
   if (/^(1|true|yes|on)$/i.test(HF_HUB_OFFLINE)) {
-    throw new GristmillError(
-      'unavailable',
-      `The model ${id} is not downloaded, and HF_HUB_OFFLINE is set. ${WITHOUT_THE_HUB}`,
-    );
+    throw new GristmillError('unavailable', `The model ${id} is not downloaded, and HF_HUB_OFFLINE is set. ${advice}`);
   }
   const hub = (HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
   // Uncompressed, a reply's length is the file's.
@@ -36,10 +36,10 @@ export async function hubFiles(
     if (error instanceof StatusError && !error.isTemporary) {
       throw new GristmillError(
         'notFound',
-        `${hub} answered ${error.status} for the model ${id}. Check the name, and set HF_TOKEN if the model is private or gated.`,
+        `${hub} answered ${error.status} for the model ${id}. Check the name, and set HF_TOKEN if the model is private or gated. ${advice}`,
       );
     }
-    const message = `Cannot download the model ${id} from ${hub} (${reasonOf(error)}). ${WITHOUT_THE_HUB}`;
+    const message = `Cannot download the model ${id} from ${hub} (${reasonOf(error)}). ${advice}`;
     throw new GristmillError('unavailable', message, { cause: error });
   }
 

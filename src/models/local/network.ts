@@ -1,13 +1,8 @@
 import { openSync, readSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import type * as Runtime from '../../../vendor/node_modules/onnxruntime-node/dist/index.js';
 import { GristmillError } from '../../definitions/errors.js';
 import { BUILD_FILES } from './build-layout.js';
-
-// Required, since an import would first scan the package's source for its exports.
-const requireVendored = createRequire(new URL('../../../vendor/', import.meta.url));
-const { InferenceSession, Tensor }: typeof Runtime = requireVendored('onnxruntime-node');
+import { openSession, type Session, Tensor } from './runtime.js';
 
 export interface Sequence {
   ids: number[];
@@ -18,7 +13,7 @@ export interface Sequence {
 /** Gives one vector per token. */
 export type Network = (ids: number[]) => Promise<Float32Array[]>;
 
-type Feed = (ids: number[]) => Runtime.Tensor;
+type Feed = (ids: number[]) => Tensor;
 
 const VALUE_PER_TOKEN: Record<string, (id: number, position: number) => number> = {
   input_ids: (id) => id,
@@ -28,13 +23,7 @@ const VALUE_PER_TOKEN: Record<string, (id: number, position: number) => number> 
 };
 
 export async function loadNetwork(build: string): Promise<Network> {
-  const session = await InferenceSession.create(join(build, BUILD_FILES.graph), {
-    intraOpNumThreads: 1,
-    interOpNumThreads: 1,
-    // A memory plan is kept for every length of input.
-    enableMemPattern: false,
-    logSeverityLevel: 3,
-  });
+  const session = await openSession(join(build, BUILD_FILES.graph));
   const feeds = session.inputMetadata.map((input) => [input.name, feedFor(input, build)] as const);
   const output = session.outputNames.find((name) => /^(last_hidden_state|token_embeddings)$/.test(name));
   if (!output) throw new GristmillError('unsupported', 'its graph has no output named last_hidden_state');
@@ -47,7 +36,7 @@ export async function loadNetwork(build: string): Promise<Network> {
   };
 }
 
-function feedFor(input: Runtime.InferenceSession.ValueMetadata, build: string): Feed {
+function feedFor(input: Session['inputMetadata'][number], build: string): Feed {
   if (input.name === 'word_rows' && input.isTensor) return wordRowFeed(build, input.type, Number(input.shape[2]));
   const valueOfToken = VALUE_PER_TOKEN[input.name];
   if (!valueOfToken) throw new GristmillError('unsupported', `its graph wants the unknown input ${input.name}`);
@@ -55,7 +44,7 @@ function feedFor(input: Runtime.InferenceSession.ValueMetadata, build: string): 
 }
 
 /** Reads rows as they are needed. A mapped table would end up resident, in every child. */
-function wordRowFeed(build: string, type: Runtime.Tensor.Type, width: number): Feed {
+function wordRowFeed(build: string, type: Tensor['type'], width: number): Feed {
   const table = openSync(join(build, BUILD_FILES.words), 'r');
   return (ids) => {
     const rows = new (type === 'int8' ? Int8Array : Float32Array)(ids.length * width);

@@ -1,12 +1,13 @@
-import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { GristmillError, messageOf } from '../../definitions/errors.js';
+import { GristmillError } from '../../definitions/errors.js';
 import { type BertConfig, bertConfigSchema } from '../bert/config.js';
 import { type Pooling, usageOfFamily } from '../families.js';
 import type { Precision } from '../reference.js';
 import type { Manifest } from './build-layout.js';
+import { readConfig } from './config-file.js';
 import type { ModelFiles } from './folder.js';
+import { findOnnxExport } from './onnx-files.js';
 
 /** What a model's configuration files say: which files to build from, and how to run the result. */
 export interface Recipe {
@@ -19,12 +20,6 @@ export interface Recipe {
 
 /** Attention takes memory by the square of the window, so longer text is windowed even if the model could take it. */
 const LARGEST_WINDOW = 512;
-
-// The choice does not depend on the processor, since one index may be used on several.
-const ONNX_FILES: Record<Precision, string[]> = {
-  int8: ['model_quantized.onnx', 'model_int8.onnx', 'model_quint8_avx2.onnx'],
-  fp32: ['model.onnx'],
-};
 
 const POOLING_FLAGS: Record<string, Pooling> = {
   pooling_mode_mean_tokens: 'mean',
@@ -87,18 +82,18 @@ function chooseWeights(
   if (bert.success && files.has('model.safetensors')) {
     return { kind: 'bert', file: 'model.safetensors', config: bert.data, precision };
   }
-  const find = (names: string[]) => names.flatMap((name) => [`onnx/${name}`, name]).find(files.has);
-  const asked = find(ONNX_FILES[precision]);
-  const file = asked ?? find(ONNX_FILES.fp32);
-  if (!file) {
+  const exported = findOnnxExport(files, 'model', precision);
+  if (!exported) {
     throw new GristmillError(
       'unsupported',
       `The model ${files.name} has neither onnx/model.onnx nor a model.safetensors of the BERT architecture. ` +
         'Export it to ONNX, or serve it behind an OpenAI-compatible URL.',
     );
   }
-  if (!asked) notify?.(`The model ${files.name} has no int8 file: running it at full precision, which is slower.`);
-  return { kind: 'onnx', file, dataFiles: [`${file}_data`, `${file}.data`].filter(files.has) };
+  if (exported.precision !== precision) {
+    notify?.(`The model ${files.name} has no int8 file: running it at full precision, which is slower.`);
+  }
+  return { kind: 'onnx', file: exported.file, dataFiles: exported.dataFiles };
 }
 
 /** The steps that sentence-transformers runs after the network. */
@@ -126,17 +121,6 @@ async function readModules(files: ModelFiles) {
     denseFiles.push(`${path}/model.safetensors`);
   }
   return { pooling, poolsPrefix: poolingConfig.include_prompt, denseLayers, denseFiles };
-}
-
-/** A missing file reads as an empty object. */
-async function readConfig<Config>(files: ModelFiles, file: string, schema: z.ZodType<Config>): Promise<Config> {
-  const text = files.has(file) ? await readFile(await files.pathOf(file), 'utf8') : '{}';
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch (error) {
-    const reason = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    throw new GristmillError('corrupt', `Cannot read ${file} of the model ${files.name}: ${reason}`, { cause: error });
-  }
 }
 
 function lastName(pythonPath: string): string {

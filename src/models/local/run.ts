@@ -1,9 +1,8 @@
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { ProcessPool } from '../../processes/pool.js';
 import type { LoadedEmbedder } from '../embedder.js';
 import { embedWindows, slicesOf, type TextWindow } from '../vectors.js';
 import { BUILD_FILES, readManifest } from './build-layout.js';
+import { modelPool } from './model-pool.js';
 import type { Sequence } from './network.js';
 
 /** Few, so that even a small job spreads over the cores. */
@@ -12,16 +11,11 @@ const SEQUENCES_PER_TASK = 4;
 /** Text is tokenised here, once, so that the children hold no vocabulary. */
 export async function openBuild(build: string): Promise<LoadedEmbedder> {
   const manifest = readManifest(build);
-  const pool = new ProcessPool<Sequence[], Float32Array[]>({
+  const pool = modelPool<Sequence[], Float32Array[]>({
     entry: '#dist/models/local/child.js',
     role: 'the embedding model',
-    size: availableParallelism(),
-    timeoutMs: 300_000,
-    idleMs: 60_000,
     depth: 8,
     args: [build],
-    execArgv: ['--max-semi-space-size=1', '--single-threaded-gc'],
-    env: { ORT_DISABLE_TELEMETRY: '1' },
   });
   // Starts a child while the tokenizer loads. If it fails, so does the first real task, which reports it.
   pool.run([], 0).catch(() => {});
