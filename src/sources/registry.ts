@@ -1,42 +1,37 @@
-import type { DataSourceDefinition } from '../definitions/data-source.js';
+import { createRequire } from 'node:module';
+import type picomatch from 'picomatch';
+import { type DataSourceDefinition, holdsFiles } from '../definitions/data-source.js';
+import { GristmillError } from '../definitions/errors.js';
 import type { IndexerConfiguration } from '../definitions/indexer.js';
-import type { FileSource, RecordSource, SourceItem } from './source.js';
+import type { FileSource, RecordSource, SourceItem, SourceSettings } from './source.js';
 
-/** What `@azure/identity` calls a `TokenCredential`. */
-export interface AzureCredential {
-  getToken(scopes: string | string[], options?: object): Promise<{ token: string; expiresOnTimestamp: number } | null>;
-}
+export type { AzureCredential, SourceSettings } from './source.js';
 
-export interface SourceSettings {
-  /** `--mount`: absolute folders by the name, or glob, of the container or bucket that each stands in for. */
-  mounts: Readonly<Record<string, string>>;
-  /** The folder that relative paths in definitions start from. */
-  baseFolder: string;
-  /** Canonical paths that are never documents. */
-  ownPaths: readonly string[];
-  /** For connections that name an identity. Default: `DefaultAzureCredential`. */
-  azureCredential?: AzureCredential;
-  signal: AbortSignal;
-}
-
-/** The folder that stands in for the source, whose credentials are then not read. */
-export function mountOf(_definition: DataSourceDefinition, _mounts: SourceSettings['mounts']): string | undefined {
-  return undefined;
+/** The folder that stands in for the source, whose credentials are then not read. A name wins over a glob. */
+export function mountOf(definition: DataSourceDefinition, mounts: SourceSettings['mounts']): string | undefined {
+  if (definition.type === 'folder' || !holdsFiles(definition)) return undefined;
+  const { name } = definition.container;
+  if (Object.hasOwn(mounts, name)) return mounts[name];
+  const { isMatch }: typeof picomatch = createRequire(import.meta.url)('picomatch');
+  return Object.entries(mounts).find(([glob]) => glob && isMatch(name, glob, { bash: true, nocase: true }))?.[1];
 }
 
 export async function openSource(
-  _definition: DataSourceDefinition,
-  _configuration: IndexerConfiguration,
-  _settings: SourceSettings,
+  definition: DataSourceDefinition,
+  configuration: IndexerConfiguration,
+  settings: SourceSettings,
 ): Promise<FileSource | RecordSource> {
-  throw new Error('not written');
+  const mount = mountOf(definition, settings.mounts);
+  if (mount !== undefined || definition.type === 'folder')
+    return (await import('./folder/open-folder.js')).openFolder(definition, configuration, settings, mount);
+  throw new GristmillError('unsupported', `Sources of type ${definition.type} are not supported`);
 }
 
 /** One local file, described as it would be if `definition`'s source held it. It contacts nothing. */
 export async function openOneFile(
-  _path: string,
-  _definition: DataSourceDefinition,
-  _settings: SourceSettings,
+  path: string,
+  definition: DataSourceDefinition,
+  settings: SourceSettings,
 ): Promise<{ source: FileSource; item: SourceItem }> {
-  throw new Error('not written');
+  return (await import('./folder/open-folder.js')).openFile(path, definition, mountOf(definition, settings.mounts));
 }

@@ -23,6 +23,10 @@ export interface Listing {
   skipped: Problem[];
 }
 
+export function emptyListing(folder: string): Listing {
+  return { folder, items: [], occupied: false, unreadable: [], skipped: [] };
+}
+
 export interface Source {
   /** The path that everything listed is at or below. */
   readonly root: string;
@@ -66,4 +70,21 @@ export interface RecordRead {
   batches: AsyncIterable<SourceRecord[]>;
   /** Once `batches` has ended: whether they held every record, and where the next read may start. */
   outcome(): { complete: boolean; mark: string | undefined };
+}
+
+/** What `@azure/identity` calls a `TokenCredential`. */
+export interface AzureCredential {
+  getToken(scopes: string | string[], options?: object): Promise<{ token: string; expiresOnTimestamp: number } | null>;
+}
+
+export interface SourceSettings {
+  /** `--mount`: absolute folders by the name, or glob, of the container or bucket that each stands in for. */
+  mounts: Readonly<Record<string, string>>;
+  /** The folder that relative paths in definitions start from. */
+  baseFolder: string;
+  /** Canonical paths that are never documents. */
+  ownPaths: readonly string[];
+  /** For connections that name an identity. Default: `DefaultAzureCredential`. */
+  azureCredential?: AzureCredential;
+  signal: AbortSignal;
 }

@@ -4,7 +4,7 @@ import { hasCode, messageOf } from '../../definitions/errors.js';
 import { shareTurn } from '../../processes/turns.js';
 import type { SourceRow } from '../../store/sources.js';
 import { childPath } from '../paths.js';
-import type { Listing, Source, SourceItem } from '../source.js';
+import { emptyListing, type Listing, type Source, type SourceItem } from '../source.js';
 import { GITIGNORE, type IgnoreRules, isIgnored, rulesAbove, rulesInside, withRulesOf } from './gitignore.js';
 import { Selection } from './globs.js';
 import { fingerprintOf, readSettledFile } from './read-file.js';
@@ -17,6 +17,8 @@ export interface Surroundings {
   ingested: ReadonlyMap<string, SourceRow>;
   /** Those paths, and the folders above them. */
   waysToIngested: ReadonlySet<string>;
+  /** No `.gitignore` applies. */
+  listsIgnored?: boolean;
 }
 
 interface PendingFolder {
@@ -65,7 +67,8 @@ export class FolderSource implements Source {
     try {
       const stats = lstatSync(this.root);
       if (stats.isDirectory()) {
-        const rules = rulesAbove(this.root, this.surroundings.ingested);
+        const { listsIgnored, ingested } = this.surroundings;
+        const rules = listsIgnored ? [] : rulesAbove(this.root, ingested);
         pending.push({ path: this.root, rules, selection: new Selection(this.root, this.row), passing: false });
       } else if (stats.isSymbolicLink()) {
         listing.unreadable.push({ id: this.root, message: 'is now a link' });
@@ -81,16 +84,17 @@ export class FolderSource implements Source {
 
   private listFolder(folder: PendingFolder, pending: PendingFolder[]): Listing {
     const listing = emptyListing(folder.path);
+    const { ownPaths, ingested, waysToIngested, listsIgnored } = this.surroundings;
     let { rules } = folder;
     let children: Dirent[];
     try {
       children = readdirSync(folder.path, { withFileTypes: true });
-      if (children.some((child) => child.name === GITIGNORE && child.isFile())) rules = withRulesOf(folder.path, rules);
+      if (!listsIgnored && children.some((child) => child.name === GITIGNORE && child.isFile()))
+        rules = withRulesOf(folder.path, rules);
     } catch (error) {
       addProblem(listing, folder.path, error);
       return listing;
     }
-    const { ownPaths, ingested, waysToIngested } = this.surroundings;
     const subfolders: PendingFolder[] = [];
     for (const child of children) {
       const path = childPath(folder.path, child.name);
@@ -129,10 +133,6 @@ function addProblem(listing: Listing, path: string, error: unknown): void {
   const isMisread = hasCode(error, 'ENOENT') && basename(path).includes('\ufffd');
   if (isMisread) listing.skipped.push({ id: path, message: 'its name is not valid UTF-8' });
   else listing.unreadable.push({ id: path, message: causeOf(error) });
-}
-
-function emptyListing(folder: string): Listing {
-  return { folder, items: [], occupied: false, unreadable: [], skipped: [] };
 }
 
 function addFile(listing: Listing, name: string, stats: Stats): void {
