@@ -1,6 +1,7 @@
 import type { CrackedDocument, DocumentImage, Heading, Page } from '../definitions/document.js';
 import { messageOf } from '../definitions/errors.js';
 import type { ImageMode } from './cracker.js';
+import type { Tone } from './images/tiff.js';
 import { checkTextLength } from './limits.js';
 
 export type EncodedImage = Pick<DocumentImage, 'data' | 'width' | 'height'>;
@@ -36,6 +37,10 @@ export class DocumentBuilder {
   private readonly warnings: string[] = [];
 
   constructor(readonly imageMode: ImageMode) {}
+
+  get tone(): Tone {
+    return this.imageMode === 'all' ? 'color' : 'gray';
+  }
 
   /** The first value given for a property stays. Blank values and invalid dates are left out. */
   describe(properties: Properties): void {
@@ -148,7 +153,7 @@ export class DocumentBuilder {
     const { imagesIn } = await import('./images/pictures.js');
     for (const { load, ...place } of this.pictures) {
       try {
-        for (const render of await imagesIn(await load())) {
+        for (const render of await imagesIn(await load(), this.tone)) {
           this.needsOcr ||= !this.hasBodyText;
           if (this.imageMode === 'none') return;
           this.images.push({ ...render(), ...place });

@@ -2,6 +2,7 @@ import { imageMeta } from 'image-meta';
 import type { EncodedImage } from '../builder.js';
 import { checkPixels } from '../limits.js';
 import { signatureOf } from '../signatures.js';
+import type { Tone } from './tiff.js';
 
 const PASSED_ON_UNCHANGED = ['png', 'jpeg', 'gif', 'webp', 'bmp'];
 
@@ -15,8 +16,8 @@ export function measured(data: Uint8Array): EncodedImage {
 }
 
 /** A way to get each image of an embedded picture; none for drawings such as EMF and SVG. */
-export async function imagesIn(bytes: Uint8Array): Promise<(() => EncodedImage)[]> {
+export async function imagesIn(bytes: Uint8Array, tone: Tone): Promise<(() => EncodedImage)[]> {
   const signature = signatureOf(bytes) ?? '';
-  if (signature === 'tiff') return (await import('./tiff.js')).tiffPages(bytes);
+  if (signature === 'tiff') return (await import('./tiff.js')).tiffPages(bytes, tone);
   return PASSED_ON_UNCHANGED.includes(signature) ? [() => measured(bytes)] : [];
 }

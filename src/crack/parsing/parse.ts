@@ -1,5 +1,5 @@
-import type { ParsingSettings } from '../../definitions/indexer.js';
 import { hasCode } from '../../definitions/errors.js';
+import type { ParsingSettings } from '../../definitions/indexer.js';
 import type { Cracker } from '../cracker.js';
 import { asBuffer } from '../signatures.js';
 
@@ -43,7 +43,11 @@ export async function* parseMany(
   const text = (await import('../decode.js')).decodeText(Buffer.concat(pieces));
   let records: Record<string, unknown>[];
   if (settings.parsingMode === 'jsonArray') records = JSON.parse(text);
-  else if (settings.parsingMode === 'jsonLines') records = text.trim().split('\n').map((line) => JSON.parse(line));
+  else if (settings.parsingMode === 'jsonLines')
+    records = text
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
   else {
     const headers = settings.delimitedTextHeaders ? `${settings.delimitedTextHeaders}\n` : '';
     const options = { header: true, skipEmptyLines: true, delimiter: settings.delimitedTextDelimiter ?? ',' };
