@@ -12,6 +12,10 @@ export function ingestCommand(folder, data, ...options) {
   return command(data, 'ingest', folder, ...options);
 }
 
+export function runCommand(definitions, data, ...options) {
+  return command(data, 'run', definitions, ...options);
+}
+
 export async function search(data, text, ...options) {
   return (await jsonOf(command(data, 'search', text, ...options))).hits;
 }

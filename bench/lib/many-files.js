@@ -26,16 +26,21 @@ function readSentences(documents) {
   return sentences;
 }
 
-/** Writes `count` documents of real sentences drawn at random, the same on every call, into nested folders. */
-export async function writeManyFiles(folder, documents, count) {
+/** Draws numbers and real sentences at random, the same on every call. */
+export function seededDraws(documents) {
   const sentences = readSentences(documents);
   let state = 1;
   const below = (limit) => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
     return Math.floor((state / 2 ** 32) * limit);
   };
+  return { below, sentence: () => sentences[below(sentences.length)] };
+}
+
+/** Writes `count` documents of real sentences into nested folders. */
+export async function writeManyFiles(folder, documents, count) {
+  const { below, sentence } = seededDraws(documents);
   const several = (most, make) => Array.from({ length: 1 + below(most) }, make);
-  const sentence = () => sentences[below(sentences.length)];
   const heading = () => sentence().split(' ', 5).join(' ');
   const section = () => ({ heading: heading(), paragraphs: several(4, () => several(6, sentence).join(' ')) });
 

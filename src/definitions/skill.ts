@@ -19,6 +19,8 @@ interface RunnerTraits {
    * others are left out.
    */
   identity?: unknown;
+  /** The part of a record that decides its result. Default: all of it. */
+  keyOf?(record: SkillValues): unknown;
   /** Set if calls leave the machine or the user's own code. Results of `web` calls are reused only under a `cache`. */
   outside?: 'model' | 'web';
   /** The vectors that it gives: a name that is equal exactly when they are comparable, and what embeds a query. */
@@ -76,6 +78,14 @@ export interface SkillType<Services, Parameters = unknown> {
   readParameters(given: SkillValues): Parameters;
   /** Warnings for `check` and the job, such as an output that will stay empty. It does no I/O. */
   advise?(parameters: Parameters, definition: SkillDefinition, choices: ModelChoices): string[];
+  /** The parameters that are not needed, because a `--model` stands in. They may hold an unfilled `{{name}}`. */
+  unread?(definition: SkillDefinition, choices: ModelChoices): string[];
+  /** Throws for what `readParameters` cannot know. It may read local files, but contacts nothing and runs no user's code. */
+  verify?(
+    parameters: Parameters,
+    definition: SkillDefinition,
+    surroundings: ModelChoices & { baseFolder: string },
+  ): void | Promise<void>;
   /** A run with nothing to do calls this too, so models are loaded by the first record and not here. */
   create(parameters: Parameters, services: Services, definition: SkillDefinition): SkillRunner | Promise<SkillRunner>;
 }

@@ -16,7 +16,7 @@ export interface ExecutorSettings {
 }
 
 export function resultKeyOf(step: Step, inputs: SkillValues): string {
-  return digestOf([step.signature, inputs]);
+  return digestOf([step.signature, step.runner.keyOf?.(inputs) ?? inputs]);
 }
 
 /** Runs a plan over documents' trees. Documents share calls, and skills that do not need each other run at once. */

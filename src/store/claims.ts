@@ -10,7 +10,7 @@ export interface Claim {
 }
 
 /** The greatest wins: any document over an orphan, then by pipeline, path and place in the file. */
-async function precedences(sql: Sql, items: readonly number[]): Promise<Map<number, string>> {
+export async function precedences(sql: Sql, items: readonly number[]): Promise<Map<number, string>> {
   const origins = await readOrigins(sql, items);
   return new Map(
     origins.map(({ id, state, pipeline, folder, name, part }) => [

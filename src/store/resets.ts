@@ -40,9 +40,14 @@ export function findDocuments(
   );
 }
 
-/** Has the next run build these documents again, without their cached results. Their parents are read in full. */
+/** Has the next run build these documents again, without their cached results. */
 export async function resetDocuments(sql: Sql, ids: readonly number[]): Promise<void> {
   await sql.run('DELETE FROM results WHERE key IN (SELECT key FROM result_uses WHERE item IN (?*))', ids);
+  await requeueDocuments(sql, ids);
+}
+
+/** Has the next run build these documents again. Their parents are read in full. */
+export async function requeueDocuments(sql: Sql, ids: readonly number[]): Promise<void> {
   await sql.run(
     `UPDATE items SET fingerprint = '', content = '', definition = '' WHERE id IN (?*) OR id IN (
        SELECT CAST(substr(folder, 2) AS INTEGER) FROM items WHERE id IN (?*) AND substr(folder, 1, 1) = '#')`,

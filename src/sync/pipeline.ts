@@ -35,7 +35,12 @@ export async function compilePipeline(
     indexes,
     mapFields: compileFieldMappings(indexer, indexes[0]),
     plan,
-    project: knowledgeStore && (await import('./knowledge/projector.js')).compileProjector(knowledgeStore),
+    project:
+      knowledgeStore &&
+      (await import('./knowledge/projector.js')).compileProjector(
+        knowledgeStore,
+        `${skillset?.name} ${indexer.targetIndexName}`,
+      ),
     makeEntries: compileEntries(indexer, indexProjections, indexes),
     digest: digestOf([
       [CRACKER_VERSION, configuration, base64EncodeKeys, indexer.fieldMappings, indexer.outputFieldMappings],

@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
-import type { SkillType, SkillValues } from '../../src/definitions/skill.js';
+import { required, type SkillType, type SkillValues } from '../../src/definitions/skill.js';
 import type { SkillDefinition } from '../../src/definitions/skillset.js';
 import { ResultCache } from '../../src/enrich/cache.js';
-import { Enrichment, Executor } from '../../src/enrich/executor.js';
+import { Enrichment } from '../../src/enrich/enrichment.js';
+import { Executor } from '../../src/enrich/executor.js';
 import { parsePath } from '../../src/enrich/path.js';
 import { planSkills } from '../../src/enrich/planner.js';
 import { TreeNode } from '../../src/enrich/tree.js';
@@ -13,14 +14,15 @@ import { temporaryFolder } from '../models/support.js';
 const WORDS = '/document/words/*';
 
 /** Each skill notes the size of its calls in the list that it gets as its services. */
-function skillType(type: string, compute: (value: never, parameters: SkillValues) => unknown): SkillType<number[]> {
-  return {
-    type,
+function skillType(
+  compute: (value: never, parameters: SkillValues) => unknown,
+): () => Promise<SkillType<number[], SkillValues>> {
+  return async () => ({
     version: 1,
     costly: true,
-    parameters: ['glue'],
-    inputs: { value: 'required' },
-    outputs: ['result'],
+    inputs: { value: required('any') },
+    outputs: { result: 'any' },
+    readParameters: (given) => given,
     create: (parameters, calls) => ({
       batchSize: 100,
       parallelism: 1,
@@ -29,14 +31,14 @@ function skillType(type: string, compute: (value: never, parameters: SkillValues
         return records.map(({ value }) => ({ outputs: { result: compute(value as never, parameters) } }));
       },
     }),
-  };
+  });
 }
 
-const TYPES = [
-  skillType('split', (text: string) => text.split(' ')),
-  skillType('append', (word: string, { glue }) => word.trim() + glue),
-  skillType('join', (words: string[]) => words.join('')),
-];
+const TYPES = {
+  split: skillType((text: string) => text.split(' ')),
+  append: skillType((word: string, { glue }) => word.trim() + glue),
+  join: skillType((words: string[]) => words.join('')),
+};
 
 function skill(type: string, name: string, source: string, rest: object = {}): SkillDefinition {
   const [inputs, outputs] = [[{ name: 'value', source }], [{ name: 'result', targetName: name }]];
@@ -60,12 +62,14 @@ async function openRunner() {
     const calls: number[] = [];
     const tallies = Object.fromEntries(skills.map(({ name }) => [name, { ran: 0, cached: 0, seconds: 0 }]));
     const cache = new ResultCache(store);
-    const executor = new Executor(planSkills(skills, TYPES, calls), cache, tallies, new AbortController().signal);
+    const plan = await planSkills(skills, { types: TYPES, services: calls });
+    const { signal } = new AbortController();
+    const executor = new Executor({ plan, cache: { results: cache, steps: new Set(plan) }, tallies, signal });
     const documents = contents.map((content) => new Enrichment(new TreeNode({ content })));
     await Promise.all(documents.map((document) => executor.enrich(document)));
     await cache.drain((results) => store.write((sql) => saveResults(sql, 'test', results)));
     const ran = Object.fromEntries(Object.entries(tallies).map(([name, tally]) => [name, tally.ran]));
-    const read = (path: string) => documents.map(({ tree }) => tree.match(parsePath(path))[0]?.value);
+    const read = (path: string) => documents.map(({ tree }) => tree.match(parsePath(path), () => {})?.[0]?.value);
     return { documents, calls, ran, read };
   };
 }
@@ -90,23 +94,20 @@ test('an edited skill reruns itself and its dependants only', async () => {
 
 test('a record that spoils a shared call fails its own document, and a missing input warns', async () => {
   const { documents, read } = await (await openRunner())(skillset('!'), 'a', 7, null, 'b');
-  expect(read('/document/joined')).toEqual(['a!', undefined, '', 'b!']);
+  expect(read('/document/joined')).toEqual(['a!', undefined, undefined, 'b!']);
   expect(documents.map(({ error }) => error)).toEqual([
     undefined,
     expect.stringMatching(/not a function/),
     undefined,
     undefined,
   ]);
-  expect([...documents[2].warnings]).toContain('words: not run, as its input "value" is missing');
+  expect([...documents[2].warnings]).toContain('words: not run, as its input "value" (/document/content) is missing');
 });
 
 test.each<[SkillDefinition[], string]>([
-  [[skill('grind', 'a', '/document/x')], 'the type grind is not supported'],
-  [[skill('split', 'a', '/document/x', { speed: 1 })], 'no parameter "speed"'],
-  [[skill('split', 'a', '/document/x', { inputs: [] })], 'the input "value" is required'],
   [[skill('split', 'a', 'content')], '"content" is not a path'],
   [[skill('split', 'a', '/document/b'), skill('join', 'b', '/document/a/*')], 'a → b → a'],
-  [[skill('split', 'a', '/document/x'), skill('split', 'a', '/document/x', { name: 'b' })], 'also writes /document/a'],
-])('the planner refuses faulty skillset %#', (skills, message) => {
-  expect(() => planSkills(skills, TYPES, [])).toThrow(message);
+  [[skill('split', 'a', '/document/x'), skill('split', 'a', '/document/x', { name: 'b' })], 'both write /document/a'],
+])('the planner refuses faulty skillset %#', async (skills, message) => {
+  await expect(planSkills(skills, { types: TYPES, services: [] })).rejects.toThrow(message);
 });

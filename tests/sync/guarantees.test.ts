@@ -70,8 +70,8 @@ describe('2. a document changes atomically', () => {
 
   test('a job that another has taken over can commit nothing', async () => {
     const store = await openSqliteStore(temporaryFolder());
-    const stale = await Job.start(store, 'default');
-    await Job.start(store, 'default');
+    const stale = await Job.start(store, { index: 'default' });
+    await Job.start(store, { index: 'default' });
     const write = stale.commit((sql) => sql.run("INSERT INTO sources VALUES ('default', '/late', '{}')"));
     await expect(write).rejects.toMatchObject({ code: 'superseded' });
     expect(await store.read((sql) => sql.all('SELECT * FROM sources'))).toEqual([]);
@@ -257,7 +257,7 @@ describe('9. vectors from different models never mix', () => {
 
     server.refuse('Ergot');
     const unfinished = await bench.ingest({ embedding: server.model('second') }, 'x');
-    expect(unfinished.errors.at(-1)?.message).toContain('still use the old model');
+    expect(unfinished.errors.at(-1)?.message).toContain('still use the old copy');
     expect((await bench.mill.status()).indexes).toMatchObject([
       { model: embedding, nextModel: server.model('second') },
     ]);

@@ -22,11 +22,16 @@ function describeIndex(index: IndexStatus): string[] {
     const globs = [...include.map((glob) => `--include ${glob}`), ...exclude.map((glob) => `--exclude ${glob}`)];
     return [shortPath(path), documents, skipped, failed, plain(globs.join(' '))];
   });
+  const indexers = index.indexers.map(({ name, documents, skipped, failed }) => [name, documents, skipped, failed, '']);
   const details = [
     `model: ${plain(index.model ?? 'none (keyword search only)')}`,
     ...(index.nextModel ? [`changing to: ${plain(index.nextModel)} (unfinished)`] : []),
     `chunks by language: ${languages.slice(0, LANGUAGES_SHOWN).join(', ') || 'none'}${languages.length > LANGUAGES_SHOWN ? ', …' : ''}`,
-    ...table([['source', 'documents', 'skipped', 'failed', ''], ...sources]),
+    ...table([
+      [indexers.length > 0 ? 'indexer' : 'source', 'documents', 'skipped', 'failed', ''],
+      ...sources,
+      ...indexers,
+    ]),
   ];
   const sizes = [count(index.documents, 'document'), count(index.chunks, 'chunk'), count(index.vectors, 'vector')];
   return [`${styled('bold', index.name)}: ${sizes.join(', ')}`, ...details.map((line) => `  ${line}`)];

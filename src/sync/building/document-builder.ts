@@ -43,7 +43,7 @@ export class DocumentBuilder {
     observe?: (enrichment: Enrichment) => void,
   ): Promise<Commit> {
     const { pipeline, executor, warnings, isRehearsal } = this.settings;
-    const enrichment = new Enrichment(new TreeNode(document.values));
+    const enrichment = new Enrichment(treeOf(pipeline, document, key));
     const { resultKeys } = enrichment;
     observe?.(enrichment);
     const pending = executor.enrich(enrichment);
@@ -110,6 +110,12 @@ export class DocumentBuilder {
       error: null,
     };
   }
+}
+
+export function treeOf(pipeline: Pipeline, { values }: SourceDocument, key: string): TreeNode {
+  const tree = new TreeNode(values);
+  tree.derive = pipeline.project?.deriverFor(key);
+  return tree;
 }
 
 export function projectDocument(pipeline: Pipeline, enrichment: Enrichment, key: string, content: string): Built {

@@ -7,9 +7,8 @@ import type { PipelineDefinition } from '../../definitions/pipeline.js';
 import { Enrichment, type SkillCall } from '../../enrich/enrichment.js';
 import { Executor } from '../../enrich/executor.js';
 import { formatPath } from '../../enrich/path.js';
-import { TreeNode } from '../../enrich/tree.js';
 import type { FileSource, Source, SourceItem } from '../../sources/source.js';
-import { projectDocument } from '../building/document-builder.js';
+import { projectDocument, treeOf } from '../building/document-builder.js';
 import { compilePipeline } from '../pipeline.js';
 import type { ItemReader, SourceDocument } from '../reading/reader.js';
 import type { Toolkit } from '../toolkit.js';
@@ -48,7 +47,7 @@ export async function inspect(
   const key = pipeline.mapFields(document.values);
 
   const calls: SkillCall[] = [];
-  const enrichment = new Enrichment(new TreeNode(document.values), calls);
+  const enrichment = new Enrichment(treeOf(pipeline, document, key), calls);
   const skills = Object.fromEntries(pipeline.plan.map(({ name }) => [name, { ran: 0, cached: 0, seconds: 0 }]));
   await new Executor({ plan: pipeline.plan, tallies: skills, signal: toolkit.signal }).enrich(enrichment);
   let entries: Inspection['entries'] = [];

@@ -9,7 +9,7 @@ import { readSkillResets } from '../../store/resets.js';
 import type { Store } from '../../store/store.js';
 import { FailureLimits } from '../building/failure-limits.js';
 import { type Job, warningAbout } from '../job.js';
-import { type DeliverySettings, deliver, destinationOf } from '../knowledge/delivery.js';
+import { type DeliverySettings, deliver, destinationOf, prepareDelivery } from '../knowledge/delivery.js';
 import { withRecordedModels } from '../mapping/vector-fields.js';
 import { compilePipeline } from '../pipeline.js';
 import { Rehearsal } from '../rehearsal.js';
@@ -43,6 +43,7 @@ export function runIndexer(
   return runJob(store, targetOf(definition), settings, async (job) => {
     const signal = settings.signal ?? new AbortController().signal;
     try {
+      await prepareDelivery(job, definition, { ...settings, signal });
       await Toolkit.use(settings, (toolkit) => sync(job, definition, settings, toolkit));
     } finally {
       if (!signal.aborted) await deliver(job, definition, { ...settings, signal });

@@ -119,7 +119,7 @@ function readParts(settings: BlobSettings, item: SourceItem, metadata: Metadata)
   async function* batches(): AsyncIterable<SourceDocument[]> {
     if (gone) return;
     let ordinal = 0;
-    for await (const batch of parseMany(configuration, { name: item.name, pieces: pieces() })) {
+    for await (const batch of parseMany(configuration, { name: item.name, pieces: pieces(), isRead })) {
       for (const document of batch as SourceDocument[]) {
         const { values } = document;
         for (const [name, value] of shared) values[name] ??= value;
