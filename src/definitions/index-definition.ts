@@ -25,6 +25,9 @@ export interface FieldDefinition {
   model?: ModelRecord;
 }
 
+/** Azure's rule, so that every index can be served through its API. */
+export const INDEX_NAME = /^[a-z0-9][a-z0-9_-]{0,127}$/;
+
 export interface IndexDefinition {
   name: string;
   fields: FieldDefinition[];

@@ -21,6 +21,8 @@ export interface ImageSettings {
 export interface ParsingSettings extends ImageSettings {
   parsingMode?: ParsingMode;
   dataToExtract?: 'contentAndMetadata' | 'allMetadata' | 'storageMetadata';
+  /** Of text files. Default: detected. */
+  encoding?: string;
   documentRoot?: string;
   firstLineContainsHeaders?: boolean;
   delimitedTextHeaders?: string;
@@ -75,7 +77,7 @@ export interface IndexerDefinition {
 }
 
 export function isOneToMany({ parsingMode, markdownParsingSubmode, dataToExtract }: ParsingSettings): boolean {
-  if (dataToExtract === 'storageMetadata') return false;
+  if (dataToExtract === 'storageMetadata' || dataToExtract === 'allMetadata') return false;
   if (parsingMode === 'markdown') return markdownParsingSubmode !== 'oneToOne';
   return parsingMode === 'jsonArray' || parsingMode === 'jsonLines' || parsingMode === 'delimitedText';
 }

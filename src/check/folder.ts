@@ -1,0 +1,83 @@
+// Which files of a folder are definitions, and which of them count.
+
+import { createReadStream } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { GristmillError, hasCode, messageOf } from '../definitions/errors.js';
+import type { Finding } from '../definitions/pipeline.js';
+import { errorAt, warningAt } from '../definitions/schemas/remarks.js';
+import { JsonFile, MAX_FILE_BYTES } from './json-file.js';
+import type { Variables } from './variables.js';
+
+export const KINDS = ['datasource', 'skillset', 'index', 'indexer'] as const;
+export type Kind = (typeof KINDS)[number];
+
+const FILE_NAME = /^(data[-_]?source|skillset|indexer|index)([-_. \d].*)?\.jsonc?$/i;
+
+export interface DefinitionFolder {
+  /** By name, plain `KIND.json` first, less those whose definition another file overrides. */
+  files: Record<Kind, JsonFile[]>;
+  /** The names of the folder's other files. */
+  others: string[];
+  findings: Finding[];
+}
+
+function kindOf(name: string): string | undefined {
+  return FILE_NAME.exec(name)?.[1].toLowerCase().replace(/[-_]/, '');
+}
+
+function isPlain(path: string): boolean {
+  return FILE_NAME.exec(basename(path))?.[2] === undefined;
+}
+
+export async function readFolder(folder: string, variables: Variables): Promise<DefinitionFolder> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch((error: unknown) => {
+    if (hasCode(error, 'ENOTDIR'))
+      throw new GristmillError('invalid', `${folder} is a file: name the folder of definitions`);
+    throw hasCode(error, 'ENOENT') ? new GristmillError('notFound', `There is no folder ${folder}`) : error;
+  });
+  const names = entries
+    .filter((entry) => entry.isFile() || entry.isSymbolicLink())
+    .map(({ name }) => name)
+    .sort((a, b) => +isPlain(b) - +isPlain(a) || a.localeCompare(b, 'en', { numeric: true }));
+  const findings: Finding[] = [];
+  const files = {} as DefinitionFolder['files'];
+  for (const kind of KINDS) {
+    const all: JsonFile[] = [];
+    for (const name of names.filter((one) => kindOf(one) === kind))
+      all.push(await readJson(join(folder, name), variables));
+    files[kind] = oneForEachName(all, findings);
+  }
+  return { files, others: names.filter((name) => !kindOf(name)), findings };
+}
+
+async function readJson(path: string, variables: Variables): Promise<JsonFile> {
+  const bytes = await buffer(createReadStream(path, { end: MAX_FILE_BYTES })).catch((error: unknown) => {
+    throw new GristmillError('unavailable', `${path} cannot be read: ${messageOf(error)}`, { cause: error });
+  });
+  return new JsonFile(path, bytes, variables);
+}
+
+export function nameIn(file: JsonFile): string | undefined {
+  const { name } = Object(file.value);
+  return typeof name === 'string' ? name : undefined;
+}
+
+function oneForEachName(files: readonly JsonFile[], findings: Finding[]): JsonFile[] {
+  const groups = new Map<unknown, JsonFile[]>();
+  for (const file of files) {
+    const name = nameIn(file)?.toLowerCase() ?? file;
+    groups.set(name, [...(groups.get(name) ?? []), file]);
+  }
+  return [...groups.values()].map(([first, ...rest]) => {
+    if (rest.length === 0) return first;
+    const also = `"${nameIn(first)}" is also defined in ${rest.map(({ path }) => basename(path)).join(', ')}`;
+    const remark =
+      isPlain(first.path) && !isPlain(rest[0].path)
+        ? warningAt(['name'], `${also}, which ${rest.length > 1 ? 'are' : 'is'} left out`)
+        : errorAt(['name'], `${also}: give each its own name, or keep one`);
+    findings.push(first.locate(remark));
+    return first;
+  });
+}
