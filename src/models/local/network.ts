@@ -10,7 +10,7 @@ export interface Sequence {
   unpooled: number;
 }
 
-/** Gives one vector per token. */
+/** Gives the rows of the output: one per token, or just one if it is about the whole text. */
 export type Network = (ids: number[]) => Promise<Float32Array[]>;
 
 type Feed = (ids: number[]) => Tensor;
@@ -22,17 +22,21 @@ const VALUE_PER_TOKEN: Record<string, (id: number, position: number) => number> 
   position_ids: (_, position) => position,
 };
 
-export async function loadNetwork(build: string): Promise<Network> {
+export async function loadNetwork(
+  build: string,
+  outputNames: string[] = ['last_hidden_state', 'token_embeddings'],
+): Promise<Network> {
   const session = await openSession(join(build, BUILD_FILES.graph));
   const feeds = session.inputMetadata.map((input) => [input.name, feedFor(input, build)] as const);
-  const output = session.outputNames.find((name) => /^(last_hidden_state|token_embeddings)$/.test(name));
-  if (!output) throw new GristmillError('unsupported', 'its graph has no output named last_hidden_state');
+  const output = session.outputNames.find((name) => outputNames.includes(name));
+  if (!output) throw new GristmillError('unsupported', `its graph has no output named ${outputNames[0]}`);
 
   return async (ids) => {
     const results = await session.run(Object.fromEntries(feeds.map(([name, feed]) => [name, feed(ids)])), [output]);
     const { data, dims } = results[output];
     if (!(data instanceof Float32Array)) throw new GristmillError('unsupported', 'its output is not float32');
-    return ids.map((_, position) => data.subarray(position * dims[2], (position + 1) * dims[2]));
+    const width = dims[dims.length - 1];
+    return Array.from({ length: data.length / width }, (_, row) => data.subarray(row * width, (row + 1) * width));
   };
 }
 
