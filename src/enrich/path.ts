@@ -29,16 +29,7 @@ export function formatPath(path: Path): string {
 }
 
 export function equalButForCase(a: string, b: string | undefined): boolean {
-  return a === b || a.toLowerCase() === b?.toLowerCase();
-}
-
-/** How many steps lead to the same node. On the way to a shared star, letter case does not count. */
-export function sharedLength(a: Path, b: Path): number {
-  let shared = 0;
-  for (let at = 0; at < a.length && equalButForCase(a[at], b[at]); at++) {
-    if (a[at] === EACH || (shared === at && a[at] === b[at])) shared = at + 1;
-  }
-  return shared;
+  return a === b || (a.length === b?.length && a.toLowerCase() === b.toLowerCase());
 }
 
 /** Whether reading `path` may pass through a node written at `written`, given how steps are compared. */

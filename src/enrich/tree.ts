@@ -10,6 +10,8 @@ export type Warn = (message: string) => void;
 export class TreeNode {
   /** Null marks an output that a skill left empty. */
   private children?: Map<string, TreeNode | null>;
+  /** Set on the root. It gives the value of a child that is made on demand, or undefined. */
+  derive?: (node: TreeNode, name: string) => unknown;
 
   constructor(
     readonly value: unknown,
@@ -27,10 +29,10 @@ export class TreeNode {
   child(name: string, warn: Warn): TreeNode | undefined {
     const exact = this.exactChild(name);
     if (exact !== undefined) return exact ?? undefined;
-    const members = isRecord(this.value) ? Object.keys(this.value) : [];
-    const alike = new Set([...members, ...(this.children?.keys() ?? [])].filter((one) => equalButForCase(one, name)));
-    if (alike.size !== 1) return undefined;
-    const [spelling] = alike;
+    const derived = this.root.derive?.(this, name);
+    if (derived !== undefined) return this.adopt(name, derived) ?? undefined;
+    const spelling = this.otherSpellingOf(name);
+    if (spelling === undefined) return undefined;
     warn(`there is no node "${name}", so "${spelling}" was used. In Azure, paths are case-sensitive`);
     return this.exactChild(spelling) ?? undefined;
   }
@@ -67,6 +69,22 @@ export class TreeNode {
   *attached(): Iterable<TreeNode> {
     if (this.writer !== undefined) yield this;
     for (const child of this.children?.values() ?? []) if (child) yield* child.attached();
+  }
+
+  private get root(): TreeNode {
+    return this.parent?.root ?? this;
+  }
+
+  private otherSpellingOf(name: string): string | undefined {
+    let found: string | undefined;
+    for (const names of [isRecord(this.value) ? Object.keys(this.value) : [], this.children?.keys() ?? []]) {
+      for (const other of names) {
+        if (other === found || !equalButForCase(other, name)) continue;
+        if (found !== undefined) return undefined;
+        found = other;
+      }
+    }
+    return found;
   }
 
   private addElementsTo(nodes: TreeNode[], warn: Warn): boolean {
