@@ -4,8 +4,11 @@ import type { BatchRunner, SkillResult, SkillValues } from '../definitions/skill
 
 /** After this many calls in a row find the skill's service out of reach, the job stops waiting for it. */
 const MAX_UNAVAILABLE_IN_A_ROW = 16;
+/** How long a call to an outside endpoint is held back for more records to fill it. */
+const LINGER_MS = 50;
 
 interface Waiting {
+  arrivedAt: number;
   inputs: SkillValues;
   document: object;
   resolve(result: SkillResult): void;
@@ -18,6 +21,7 @@ export class Batcher {
   private taken = 0;
   private running = 0;
   private scheduled = false;
+  private lingering?: NodeJS.Timeout;
   private busySince = 0;
   private unavailableInARow = 0;
   private givenUp: unknown;
@@ -38,11 +42,18 @@ export class Batcher {
         this.dispatch();
       });
     }
-    return new Promise((resolve, reject) => this.queue.push({ inputs, document, resolve, reject }));
+    const arrivedAt = performance.now();
+    return new Promise((resolve, reject) => this.queue.push({ arrivedAt, inputs, document, resolve, reject }));
   }
 
   private dispatch(): void {
+    clearTimeout(this.lingering);
     while (this.running < this.runner.parallelism && this.taken < this.queue.length) {
+      const patience = this.patience();
+      if (patience > 0) {
+        this.lingering = setTimeout(() => this.dispatch(), patience);
+        return;
+      }
       const batch = this.queue.slice(this.taken, this.taken + this.runner.batchSize);
       this.taken += batch.length;
       if (this.taken * 2 >= this.queue.length) [this.queue, this.taken] = [this.queue.slice(this.taken), 0];
@@ -55,6 +66,12 @@ export class Batcher {
         this.dispatch();
       });
     }
+  }
+
+  /** The milliseconds that the next call may still wait. */
+  private patience(): number {
+    if (!this.runner.outside || this.queue.length - this.taken >= this.runner.batchSize) return 0;
+    return this.queue[this.taken].arrivedAt + LINGER_MS - performance.now();
   }
 
   private async call(batch: Waiting[]): Promise<void> {

@@ -5,11 +5,12 @@ import { estimatedBudget } from '../definitions/tokens.js';
 import { digestOf } from './digest.js';
 import type { LoadedEmbedder } from './embedder.js';
 import { usageOfFamily } from './families.js';
-import { fetchOk, reasonOf, StatusError, withRetries } from './http.js';
+import { callJson, type JsonEndpoint } from './json-call.js';
 import type { EndpointReference } from './reference.js';
 import { embedWindows, slicesOf, type TextWindow } from './vectors.js';
 
 const TEXTS_PER_REQUEST = 32;
+const KEY_VARIABLE = 'GRISTMILL_EMBEDDING_API_KEY';
 const TIMEOUT_MS = 120_000;
 /** The protocol does not tell a model's window. Nearly every model takes this much. */
 const ASSUMED_WINDOW = 512;
@@ -73,57 +74,36 @@ function windowsOf(text: string, budget: TokenBudget): TextWindow<string>[] {
 }
 
 async function requestVectors(
-  endpoint: EndpointReference,
+  { url, text: name, model }: EndpointReference,
   input: string[],
   signal: AbortSignal,
 ): Promise<Float32Array[]> {
-  const key = apiKeyFor(endpoint.url);
-  const attempt = async () => {
-    const response = await fetchOk(endpoint.url, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
-      body: JSON.stringify({ model: endpoint.model, input, encoding_format: 'float' }),
-      // Documents go only where the user said.
-      redirect: 'manual',
-      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
-    });
-    return response.json();
-  };
-  const reply = await withRetries(attempt, signal).catch((error: unknown) => {
-    signal.throwIfAborted();
-    throw explain(error, endpoint, key);
-  });
+  const endpoint = { url, name, timeoutMs: TIMEOUT_MS, ...keyFromEnvironment(url, KEY_VARIABLE) };
+  return requestEmbeddings(endpoint, { model, input }, signal);
+}
 
-  const items = (replySchema.safeParse(reply).data?.data ?? [])
+/** One call in OpenAI's embeddings protocol, which Azure's shares. */
+export async function requestEmbeddings(
+  endpoint: JsonEndpoint,
+  request: { input: string[]; model?: string; dimensions?: number },
+  signal: AbortSignal,
+): Promise<Float32Array[]> {
+  const reply = await callJson(endpoint, { ...request, encoding_format: 'float' }, signal);
+  const items = (replySchema.safeParse(reply.json).data?.data ?? [])
     .map(({ index, embedding }, position) => ({ index: index ?? position, embedding }))
     .sort((a, b) => a.index - b.index);
   const isSound = items.every(({ index, embedding }, position) => index === position && embedding.some(Boolean));
-  if (items.length !== input.length || !isSound) {
-    throw new GristmillError('unavailable', `${endpoint.text} did not answer with one embedding for each text`);
-  }
+  if (items.length !== request.input.length || !isSound) throw reply.wrong('not with one embedding for each text');
   return items.map(({ embedding }) => Float32Array.from(embedding));
 }
 
-export function apiKeyFor(url: URL): string | undefined {
-  const { GRISTMILL_EMBEDDING_API_KEY, OPENAI_API_KEY } = process.env;
-  return (
-    GRISTMILL_EMBEDDING_API_KEY || (url.origin === 'https://api.openai.com' ? OPENAI_API_KEY : undefined)
-  )?.trim();
+export function apiKeyFor(url: URL, variable: string = KEY_VARIABLE): string | undefined {
+  const { [variable]: own, OPENAI_API_KEY } = process.env;
+  return (own || (url.origin === 'https://api.openai.com' ? OPENAI_API_KEY : undefined))?.trim();
 }
 
-/** Servers quote a wrong key back, so it is taken out, and the error keeps no cause. */
-function explain(error: unknown, endpoint: EndpointReference, key: string | undefined): GristmillError {
-  const quote = (text: string) =>
-    (key ? text.replaceAll(key, '[key]') : text).replace(/\s+/g, ' ').trim().slice(0, 300);
-  if (error instanceof StatusError) {
-    const advice = error.status === 401 || error.status === 403 ? ' Check GRISTMILL_EMBEDDING_API_KEY.' : '';
-    const message = `${endpoint.text} answered ${error.status}: ${quote(error.body)}${advice}`;
-    return new GristmillError(error.isTemporary ? 'unavailable' : 'invalid', message);
-  }
-  if (error instanceof Error && error.name === 'TimeoutError') {
-    return new GristmillError('timedOut', `${endpoint.text} did not answer within ${TIMEOUT_MS / 1000} s`);
-  }
-  // A parser's message quotes a few characters of the reply, which may be part of the key.
-  const reason = error instanceof SyntaxError ? 'the reply is not JSON' : quote(reasonOf(error));
-  return new GristmillError('unavailable', `Cannot get embeddings from ${endpoint.text} (${reason})`);
+/** How to sign in to an OpenAI-compatible URL that the user gave. */
+export function keyFromEnvironment(url: URL, variable: string): Pick<JsonEndpoint, 'headers' | 'keyName'> {
+  const key = apiKeyFor(url, variable);
+  return { headers: key ? { authorization: `Bearer ${key}` } : {}, keyName: variable };
 }

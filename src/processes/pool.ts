@@ -6,6 +6,7 @@ import { MEMORY_LIMIT_VARIABLE, OUT_OF_MEMORY_MARK, type Reply } from './protoco
 
 /** Time limits are counted in ticks, so that a spell in which this process is busy or suspended costs only one. */
 const TICKS = 10;
+const PIPE_GRACE_MS = 1000;
 
 export interface PoolOptions {
   /** The child's compiled module: a path, or `#dist/…`. It calls `serveTasks`. */
@@ -24,7 +25,9 @@ export interface PoolOptions {
   depth?: number;
   args?: string[];
   execArgv?: string[];
-  env?: Record<string, string>;
+  env?: Record<string, string | undefined>;
+  /** Gets what a child prints, which is otherwise discarded. */
+  onOutput?(data: Buffer): void;
 }
 
 interface Task<Request, Result> {
@@ -89,10 +92,10 @@ export class ProcessPool<Request extends Serializable, Result> {
   }
 
   private start(): Child<Request, Result> {
-    const { entry, args = [], execArgv = [], env, memoryLimitBytes = 0 } = this.options;
+    const { entry, args = [], execArgv = [], env, memoryLimitBytes = 0, onOutput } = this.options;
     const childProcess = fork(createRequire(import.meta.url).resolve(entry), args, {
       serialization: 'advanced',
-      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+      stdio: ['ignore', onOutput ? 'pipe' : 'ignore', 'pipe', 'ipc'],
       execArgv,
       // Children make no connections, and Node reads extra certificates at every start.
       env: {
@@ -103,10 +106,16 @@ export class ProcessPool<Request extends Serializable, Result> {
       },
     });
     const exited = new Promise<void>((resolve) => childProcess.once('close', () => resolve()));
+    // A process that the child started may hold its pipes open, which would hold back `close`.
+    childProcess.once('exit', () => {
+      const release = (): void => childProcess.stdio.forEach((stream) => void stream?.destroy());
+      setTimeout(release, PIPE_GRACE_MS).unref();
+    });
     const child: Child<Request, Result> = { process: childProcess, exited, tasks: [], lastWords: '' };
     childProcess.stderr?.on('data', (data: Buffer) => {
       child.lastWords = (child.lastWords + data).slice(-8000);
     });
+    if (onOutput) for (const stream of [childProcess.stdout, childProcess.stderr]) stream?.on('data', onOutput);
     childProcess.on('message', (reply: Reply<Result>) => this.receive(child, reply));
     childProcess.on('error', (error) => this.retire(child, this.crash(error.message)));
     childProcess.on('close', (code, signal) => this.retire(child, this.causeOfDeath(child, signal ?? `exit ${code}`)));
@@ -167,5 +176,5 @@ export class ProcessPool<Request extends Serializable, Result> {
 }
 
 function handlesOf(child: ChildProcess): (Pick<ChildProcess, 'ref' | 'unref'> | null | undefined)[] {
-  return [child, child.channel, child.stderr as Socket | null];
+  return [child, child.channel, child.stdout as Socket | null, child.stderr as Socket | null];
 }
