@@ -8,6 +8,8 @@ export interface TextTokenizer {
   opening: number[];
   closing: number[];
   encode(text: string): number[];
+  /** A word without white space, as if a space came before it. */
+  encodeWord(word: string): number[];
   /** Additive over text split at white space. */
   count(text: string): number;
 }
@@ -54,6 +56,7 @@ export async function loadTokenizer(path: string, lowerCase: boolean): Promise<T
     opening: framed.slice(0, framed.indexOf('')).map(idOf),
     closing: framed.slice(framed.indexOf('') + 1).map(idOf),
     encode: splitsAtSpaces ? encodeByWord : encodeAfresh,
+    encodeWord,
     count: (text) => wordsOf(text).reduce((sum, word) => sum + encodeWord(word).length, 0),
   };
 }

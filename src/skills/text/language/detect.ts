@@ -1,0 +1,72 @@
+import { detector } from '../../../crack/language-model.js';
+import { softmax } from '../../../models/classify/softmax.js';
+import { piecesOf } from '../spans.js';
+
+/** About as much as the detector reads at once. */
+const PIECE_LENGTH = 250;
+const MOST_BYTES_READ = 350;
+/** A longer text is judged by this many pieces, evenly spread. */
+const MOST_PIECES = 200;
+/** Makes scores match how often they are right. Fitted on the Universal Declaration of Human Rights. */
+const TEMPERATURE = 1.5;
+/** What the language of a hinted country gains, as a logarithm of odds. */
+const HINT_WEIGHT = 2;
+/** Text this long that fits no language well is in one that the detector lacks, or in none. */
+const BYTES_TO_BE_SURE = 100;
+const PLAIN_SCORE = 0.9;
+/** Addresses, numbers and codes, which belong to no language. */
+const NOT_A_WORD = /[@\d]|:\/\/|^www\./;
+const UNSPACED = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=Laoo}]/u;
+
+export interface Detection {
+  language: string;
+  /** The chance that a passage of the text is in this language: low for a word or two, and for a mixed text. */
+  score: number;
+}
+
+/** `expected` is a language to favour where the text leaves doubt. */
+export function detectLanguage(text: string, expected?: string): Detection | undefined {
+  const pieces = piecesOf(text, PIECE_LENGTH);
+  const stride = Math.ceil(pieces.length / MOST_PIECES);
+  const weights = new Map<string | undefined, number>();
+  let total = 0;
+  for (const { start, end } of pieces.filter((_, index) => index % stride === 0)) {
+    const words = text.slice(start, end).split(/\s+/).filter(isWord).join(' ');
+    total += words.length;
+    for (const [language, chance] of chancesOf(words, expected)) {
+      weights.set(language, (weights.get(language) ?? 0) + chance * words.length);
+    }
+  }
+  const [language, weight] = [...weights].reduce((best, entry) => (entry[1] > best[1] ? entry : best), [undefined, 0]);
+  return language ? { language, score: weight / total } : undefined;
+}
+
+/** The language of a text, if there is little doubt of it. */
+export function plainLanguageOf(text: string): string | undefined {
+  const found = detectLanguage(text);
+  return found && found.score >= PLAIN_SCORE && !isMostlyNames(text) ? found.language : undefined;
+}
+
+/** Such as an address or a list of authors, whose spelling says nothing of the language around it. */
+export function isMostlyNames(text: string): boolean {
+  const initials = text.match(/(?<![\p{L}\p{M}])\p{L}/gu) ?? [];
+  const capitals = text.match(/(?<![\p{L}\p{M}])\p{Lu}\p{Ll}/gu) ?? [];
+  return capitals.length > 0.6 * initials.length;
+}
+
+function isWord(word: string): boolean {
+  return UNSPACED.test(word) || (/\p{L}/u.test(word) && !NOT_A_WORD.test(word));
+}
+
+function chancesOf(words: string, expected: string | undefined): [string | undefined, number][] {
+  const result = detector.detect(words);
+  const bytes = Math.min(Buffer.byteLength(words), MOST_BYTES_READ);
+  if (!result.language || (bytes >= BYTES_TO_BE_SURE && !result.isReliable())) return [[undefined, 1]];
+  const scores = Object.entries(result.getScores());
+  // A score's odds are the mean evidence of the text's n-grams, which grows surer with their number.
+  const evidence = scores.map(
+    ([language, score]) =>
+      ((score / (1 - score)) * Math.sqrt(bytes)) / TEMPERATURE + (language === expected ? HINT_WEIGHT : 0),
+  );
+  return softmax(evidence).map((chance, index) => [scores[index][0], chance]);
+}
