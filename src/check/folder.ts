@@ -18,8 +18,6 @@ const FILE_NAME = /^(data[-_]?source|skillset|indexer|index)([-_. \d].*)?\.jsonc
 export interface DefinitionFolder {
   /** By name, plain `KIND.json` first, less those whose definition another file overrides. */
   files: Record<Kind, JsonFile[]>;
-  /** The names of the folder's other files. */
-  others: string[];
   findings: Finding[];
 }
 
@@ -49,7 +47,7 @@ export async function readFolder(folder: string, variables: Variables): Promise<
       all.push(await readJson(join(folder, name), variables));
     files[kind] = oneForEachName(all, findings);
   }
-  return { files, others: names.filter((name) => !kindOf(name)), findings };
+  return { files, findings };
 }
 
 async function readJson(path: string, variables: Variables): Promise<JsonFile> {

@@ -7,7 +7,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser';
-import { decodeText } from '../crack/decode.js';
+import { decodeText, encodingFor } from '../crack/decode.js';
 import { messageOf } from '../definitions/errors.js';
 import type { Finding } from '../definitions/pipeline.js';
 import { formatPlace, isError, type Place, type Remark, repeatsAmong } from '../definitions/schemas/remarks.js';
@@ -62,7 +62,7 @@ export class JsonFile {
     try {
       if (bytes.length > MAX_FILE_BYTES)
         throw new Error(`the file is too large: the limit is ${MAX_FILE_BYTES / 2 ** 20} MB`);
-      this.text = bytes.length > 0 ? decodeText(bytes) : '';
+      this.text = bytes.length > 0 ? decodeText(bytes, encodingFor(bytes)) : '';
       this.root = this.parse();
       this.value = this.valueAt(this.root, []);
     } catch (error) {

@@ -15,6 +15,8 @@ export interface FieldDefinition {
   sortable?: boolean;
   facetable?: boolean;
   retrievable?: boolean;
+  /** Of a key that index projections generate. */
+  analyzer?: 'keyword';
   /** Of a complex type. */
   fields?: FieldDefinition[];
   /** Of a vector field. Default: the model's. A model's shorter vectors are padded with zeros. */

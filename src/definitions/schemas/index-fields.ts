@@ -109,6 +109,7 @@ export function definedFields(
       sortable: attribute('sortable', isPlain && !isMany),
       facetable: attribute('facetable', isPlain && !type.includes('GeographyPoint')),
       retrievable: field.retrievable ?? inner?.some((one) => one.retrievable) ?? (!isVector && field.stored !== false),
+      analyzer: isWholeKey(field) ? 'keyword' : undefined,
       fields: inner,
       dimensions,
     };

@@ -47,12 +47,13 @@ export function leastBy<Item>(items: Iterable<Item>, costOf: (item: Item) => num
 }
 
 const MAX_LISTED = 12;
+const MAX_EDITS = 7;
 
 /** A sentence to follow a complaint about `name`: the known name that it resembles, or else all of them. */
 export function suggestionFor(name: string, known: readonly string[]): string {
   const nearest = leastBy(known, (one) => editsBetween(name, one));
   if (nearest === undefined) return '';
-  const resembles = editsBetween(name, nearest) <= Math.max(name.length, nearest.length) * 0.4;
+  const resembles = editsBetween(name, nearest) <= Math.min(MAX_EDITS, Math.max(name.length, nearest.length) * 0.4);
   if (resembles) return `. Did you mean "${nearest}"?`;
   return known.length > MAX_LISTED ? `. The nearest is "${nearest}"` : `. The choices are ${quoted(known)}`;
 }
