@@ -1,7 +1,8 @@
+import type { Kind } from '../definitions/file-names.js';
 import type { Finding } from '../definitions/pipeline.js';
 import { dropAt, type Read } from '../definitions/schemas/read.js';
 import { formatPlace, isError, type Remark } from '../definitions/schemas/remarks.js';
-import { type Kind, nameIn } from './folder.js';
+import { nameIn } from './folder.js';
 import type { JsonFile } from './json-file.js';
 import type { CheckSettings } from './settings.js';
 import { unreadAround } from './unread.js';

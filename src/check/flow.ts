@@ -1,5 +1,6 @@
 // Follows the data from the source, through the skills, to the index and the knowledge store.
 import type { IndexDefinition } from '../definitions/index-definition.js';
+import { outputTargetOf } from '../definitions/indexer.js';
 import type { PipelineDefinition } from '../definitions/pipeline.js';
 import { errorAt, type Place, type Remark, warningAt } from '../definitions/schemas/remarks.js';
 import { describeShape, fitsShape, type Shape } from '../definitions/shape.js';
@@ -12,7 +13,6 @@ import type { Skill } from '../skills/services.js';
 import { sourcePathOf, targetNameOf } from '../sync/mapping/field-mappings.js';
 import { findField } from '../sync/mapping/fields.js';
 import { exampleOf, fieldMisfits } from './field-fit.js';
-import { outputTargetOf } from './mappings.js';
 import { PathFinder } from './path-finder.js';
 import { eachProjection } from './shapings.js';
 import { outlineOfSource, type SourceKnowledge } from './source-outline.js';

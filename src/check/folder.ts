@@ -5,28 +5,16 @@ import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { GristmillError, hasCode, messageOf } from '../definitions/errors.js';
+import { isPlainFile, KINDS, type Kind, kindOfFile } from '../definitions/file-names.js';
 import type { Finding } from '../definitions/pipeline.js';
 import { errorAt, warningAt } from '../definitions/schemas/remarks.js';
 import { JsonFile, MAX_FILE_BYTES } from './json-file.js';
 import type { Variables } from './variables.js';
 
-export const KINDS = ['datasource', 'skillset', 'index', 'indexer'] as const;
-export type Kind = (typeof KINDS)[number];
-
-const FILE_NAME = /^(data[-_]?source|skillset|indexer|index)([-_. \d].*)?\.jsonc?$/i;
-
 export interface DefinitionFolder {
   /** By name, plain `KIND.json` first, less those whose definition another file overrides. */
   files: Record<Kind, JsonFile[]>;
   findings: Finding[];
-}
-
-function kindOf(name: string): string | undefined {
-  return FILE_NAME.exec(name)?.[1].toLowerCase().replace(/[-_]/, '');
-}
-
-function isPlain(path: string): boolean {
-  return FILE_NAME.exec(basename(path))?.[2] === undefined;
 }
 
 export async function readFolder(folder: string, variables: Variables): Promise<DefinitionFolder> {
@@ -38,12 +26,12 @@ export async function readFolder(folder: string, variables: Variables): Promise<
   const names = entries
     .filter((entry) => entry.isFile() || entry.isSymbolicLink())
     .map(({ name }) => name)
-    .sort((a, b) => +isPlain(b) - +isPlain(a) || a.localeCompare(b, 'en', { numeric: true }));
+    .sort((a, b) => +isPlainFile(b) - +isPlainFile(a) || a.localeCompare(b, 'en', { numeric: true }));
   const findings: Finding[] = [];
   const files = {} as DefinitionFolder['files'];
   for (const kind of KINDS) {
     const all: JsonFile[] = [];
-    for (const name of names.filter((one) => kindOf(one) === kind))
+    for (const name of names.filter((one) => kindOfFile(one) === kind))
       all.push(await readJson(join(folder, name), variables));
     files[kind] = oneForEachName(all, findings);
   }
@@ -72,7 +60,7 @@ function oneForEachName(files: readonly JsonFile[], findings: Finding[]): JsonFi
     if (rest.length === 0) return first;
     const also = `"${nameIn(first)}" is also defined in ${rest.map(({ path }) => basename(path)).join(', ')}`;
     const remark =
-      isPlain(first.path) && !isPlain(rest[0].path)
+      isPlainFile(basename(first.path)) && !isPlainFile(basename(rest[0].path))
         ? warningAt(['name'], `${also}, which ${rest.length > 1 ? 'are' : 'is'} left out`)
         : errorAt(['name'], `${also}: give each its own name, or keep one`);
     findings.push(first.locate(remark));

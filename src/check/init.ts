@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, join, relative, sep } from 'node:path';
 import { GristmillError } from '../definitions/errors.js';
+import { KINDS, type Kind } from '../definitions/file-names.js';
 import { type FieldDefinition, INDEX_NAME, isVectorField } from '../definitions/index-definition.js';
 import type { PipelineDefinition } from '../definitions/pipeline.js';
 import { POLICY_PREFIX } from '../definitions/schemas/data-source.js';
@@ -9,7 +10,6 @@ import { ENGLISH_MODEL } from '../models/defaults.js';
 import { canonicalPath } from '../sources/paths.js';
 import { defaultPipeline } from '../sync/ingest/default-pipeline.js';
 import { indexNameOf } from '../sync/ingest/options.js';
-import { KINDS, type Kind } from './folder.js';
 import { ENGLISH_DIMENSIONS } from './vector-shapes.js';
 
 export interface InitOptions {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type DataSourceDefinition, holdsFiles } from '../definitions/data-source.js';
+import type { Kind } from '../definitions/file-names.js';
 import type { Finding, PipelineDefinition } from '../definitions/pipeline.js';
 import { readDataSource } from '../definitions/schemas/data-source.js';
 import { readIndex } from '../definitions/schemas/index-definition.js';
@@ -8,7 +9,7 @@ import type { Read } from '../definitions/schemas/read.js';
 import { errorAt, isError, type Remark } from '../definitions/schemas/remarks.js';
 import { readSkillset } from '../definitions/schemas/skillset.js';
 import { DefinitionFile } from './definition-file.js';
-import { type Kind, readFolder } from './folder.js';
+import { readFolder } from './folder.js';
 import { checkIndexer } from './indexer.js';
 import { checkPipeline } from './pipeline.js';
 import { type Files, link } from './references.js';

@@ -1,6 +1,6 @@
 // Whether mappings name fields that they can fill.
 import type { IndexDefinition } from '../definitions/index-definition.js';
-import type { FieldMapping, IndexerDefinition } from '../definitions/indexer.js';
+import { type IndexerDefinition, outputTargetOf } from '../definitions/indexer.js';
 import type { PipelineDefinition } from '../definitions/pipeline.js';
 import {
   errorAt,
@@ -18,10 +18,6 @@ import { findField } from '../sync/mapping/fields.js';
 import { nodesReadBy } from '../sync/mapping/nodes-read.js';
 import { attempt } from './attempt.js';
 import { NO_PATH, parsable } from './shapings.js';
-
-export function outputTargetOf({ sourceFieldName, targetFieldName }: FieldMapping): string {
-  return targetFieldName ?? (sourceFieldName.split('/').at(-1) as string);
-}
 
 /** A copy in which every source parses. Those that did not, and faults of mapping functions, go to `remarks`. */
 export function withParsableMappings(original: IndexerDefinition, remarks: Remark[]): IndexerDefinition {

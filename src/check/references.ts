@@ -1,11 +1,11 @@
 import type { DataSourceDefinition } from '../definitions/data-source.js';
+import type { Kind } from '../definitions/file-names.js';
 import type { IndexDefinition } from '../definitions/index-definition.js';
 import type { IndexerDefinition } from '../definitions/indexer.js';
 import type { PipelineDefinition } from '../definitions/pipeline.js';
 import { errorAt, type Place, suggestionFor, warningAt } from '../definitions/schemas/remarks.js';
 import type { SkillsetDefinition } from '../definitions/skillset.js';
 import type { DefinitionFile } from './definition-file.js';
-import type { Kind } from './folder.js';
 
 interface Definitions {
   datasource: DataSourceDefinition;

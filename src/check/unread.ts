@@ -1,8 +1,8 @@
 // A `{{name}}` needs no value where nothing will read it.
 import type { DataSourceDefinition } from '../definitions/data-source.js';
+import type { Kind } from '../definitions/file-names.js';
 import type { Place } from '../definitions/schemas/remarks.js';
 import { mountOf } from '../sources/registry.js';
-import type { Kind } from './folder.js';
 import type { CheckSettings } from './settings.js';
 import { typeNamed } from './skillset.js';
 

@@ -81,3 +81,8 @@ export function isOneToMany({ parsingMode, markdownParsingSubmode, dataToExtract
   if (parsingMode === 'markdown') return markdownParsingSubmode !== 'oneToOne';
   return parsingMode === 'jsonArray' || parsingMode === 'jsonLines' || parsingMode === 'delimitedText';
 }
+
+/** The field that an output field mapping fills. */
+export function outputTargetOf({ sourceFieldName, targetFieldName }: FieldMapping): string {
+  return targetFieldName ?? (sourceFieldName.split('/').at(-1) as string);
+}
