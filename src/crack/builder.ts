@@ -1,10 +1,11 @@
 import type { CrackedDocument, DocumentImage, Heading, Page } from '../definitions/document.js';
 import { messageOf } from '../definitions/errors.js';
 import type { ImageMode } from './cracker.js';
+import type { ExtractedImage, Extraction, LocatedLine } from './extraction.js';
 import type { Tone } from './images/tiff.js';
-import { checkTextLength } from './limits.js';
+import { checkTextLength, LIMITS } from './limits.js';
 
-export type EncodedImage = Pick<DocumentImage, 'data' | 'width' | 'height'>;
+export type EncodedImage = Omit<ExtractedImage, keyof Place>;
 export type PictureLoader = () => Uint8Array | Promise<Uint8Array>;
 export type Properties = Record<string, string | number | Date | undefined>;
 type Place = Pick<DocumentImage, 'contentOffset' | 'pageNumber'>;
@@ -31,7 +32,9 @@ export class DocumentBuilder {
   private needsOcr = false;
   private readonly pages: Page[] = [];
   private readonly headings: Heading[] = [];
-  private readonly images: DocumentImage[] = [];
+  private readonly images: ExtractedImage[] = [];
+  private readonly paragraphs: NonNullable<Extraction['paragraphs']> = [];
+  private lastLength = 0;
   private readonly pictures: (Place & { load: PictureLoader })[] = [];
   private readonly metadata: CrackedDocument['metadata'] = {};
   private readonly warnings: string[] = [];
@@ -71,8 +74,8 @@ export class DocumentBuilder {
 
   heading(level: number, given: string): void {
     const text = oneLine(given);
-    if (!text) return;
     this.write('paragraph', text);
+    if (!text) return;
     this.headings.push({ offset: this.content.length - text.length, level: Math.min(Math.max(level, 1), 6), text });
   }
 
@@ -80,6 +83,12 @@ export class DocumentBuilder {
     const cells = given.map(oneLine);
     while (cells.at(-1) === '') cells.pop();
     if (cells.length > 0) this.write('row', `| ${cells.join(' | ')}`);
+  }
+
+  /** Says where on its page the text that was written last stands. */
+  locate(lines: LocatedLine[]): void {
+    const { content, lastLength: length } = this;
+    if (length > 0) this.paragraphs.push({ offset: content.length - length, length, lines });
   }
 
   /** Ends a table, list or record. */
@@ -104,7 +113,7 @@ export class DocumentBuilder {
   /** An image whose text is nowhere else. `render` is called only if images were asked for. */
   scan(render: () => EncodedImage): void {
     this.needsOcr = true;
-    if (this.imageMode !== 'none') this.image(render());
+    if (this.imageMode !== 'none' && !this.isFull) this.image(render());
   }
 
   image(image: EncodedImage): void {
@@ -117,7 +126,7 @@ export class DocumentBuilder {
   }
 
   /** Adds an attachment or archive member under its name, with its own page numbers. */
-  append(name: string, member: CrackedDocument): void {
+  append(name: string, member: Extraction): void {
     this.endPages();
     this.heading(1, name);
     this.content += '\n\n';
@@ -129,6 +138,7 @@ export class DocumentBuilder {
       this.headings.push({ offset: start + offset, level: Math.min(level + 1, 6), text });
     }
     for (const image of member.images) this.images.push({ ...image, contentOffset: start + image.contentOffset });
+    for (const one of member.paragraphs ?? []) this.paragraphs.push({ ...one, offset: start + one.offset });
     for (const warning of member.warnings) this.warn(`${name}: ${warning}`);
     this.needsOcr ||= member.needsOcr;
     // The next member starts after a gap, so that an image at this one's end is not taken for the next one's.
@@ -140,12 +150,17 @@ export class DocumentBuilder {
     if (this.pages.at(-1)?.number) this.page(0);
   }
 
-  async finish(): Promise<CrackedDocument> {
+  async finish(): Promise<Extraction> {
     if (this.imageMode === 'all' || !this.hasBodyText) await this.loadPictures();
     const { content, pages, headings, metadata, needsOcr, warnings } = this;
     const images = this.images.sort((a, b) => a.contentOffset - b.contentOffset);
     const title = metadata.title === undefined ? {} : { title: String(metadata.title) };
-    return { content, ...title, languageRuns: [], pages, headings, metadata, images, needsOcr, warnings };
+    const located = this.paragraphs.length > 0 ? { paragraphs: this.paragraphs } : {};
+    return { content, ...title, ...located, languageRuns: [], pages, headings, metadata, images, needsOcr, warnings };
+  }
+
+  private get isFull(): boolean {
+    return this.imageMode === 'all' && this.images.length > LIMITS.images;
   }
 
   private async loadPictures(): Promise<void> {
@@ -155,7 +170,7 @@ export class DocumentBuilder {
       try {
         for (const render of await imagesIn(await load(), this.tone)) {
           this.needsOcr ||= !this.hasBodyText;
-          if (this.imageMode === 'none') return;
+          if (this.imageMode === 'none' || this.isFull) return;
           this.images.push({ ...render(), ...place });
         }
       } catch (error) {
@@ -169,6 +184,7 @@ export class DocumentBuilder {
   }
 
   private write(kind: 'paragraph' | 'item' | 'row', text: string): void {
+    this.lastLength = text.length;
     if (!text) return;
     checkTextLength(this.content.length + text.length);
     const separator = this.last === 'break' ? '' : this.last === kind && kind !== 'paragraph' ? '\n' : '\n\n';

@@ -10,6 +10,8 @@ const loadZip = once(() => import('./containers/zip-archive.js'));
 /** A file's bytes, and views of them that are made once for both identification and reading. */
 export class InputFile {
   readonly bytes: Buffer;
+  /** Set once the file has been read as text. */
+  encoding?: string;
   private decoded?: Promise<string>;
   private archive?: Promise<ZipArchive>;
   private compoundFile?: Promise<CompoundFile>;
@@ -18,12 +20,16 @@ export class InputFile {
     readonly name: string,
     bytes: Uint8Array,
     readonly budget: ExpansionBudget,
+    private readonly statedEncoding?: string,
   ) {
     this.bytes = asBuffer(bytes);
   }
 
   text(): Promise<string> {
-    this.decoded ??= loadDecoder().then(({ decodeText }) => decodeText(this.bytes));
+    this.decoded ??= loadDecoder().then(({ decodeText, detectEncoding, encodingFor }) => {
+      this.encoding = this.statedEncoding ? encodingFor(this.bytes, this.statedEncoding) : detectEncoding(this.bytes);
+      return decodeText(this.bytes, this.encoding);
+    });
     return this.decoded;
   }
 

@@ -7,6 +7,8 @@ export const LIMITS = {
   nesting: 8,
   imagePixels: 120_000_000,
   textCharacters: 100_000_000,
+  /** Normalized images. Readers give one more than this, to show that some were left out. */
+  images: 1000,
 } as const;
 
 /** Fails the whole file, where any other failure of an attachment or member is only a warning. */

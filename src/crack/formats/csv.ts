@@ -1,13 +1,10 @@
 import Papa from 'papaparse';
+import { DELIMITER_LINE, likeliestDelimiter } from '../delimiter.js';
 import type { Reading } from '../format.js';
-
-const DELIMITERS = ['\t', ';', '|', ','];
-const SAMPLED_CHARACTERS = 32_768;
-/** Excel's way to state the delimiter. */
-const DELIMITER_LINE = /^"?sep=(.)"?\n/i;
+import { withUnixLineEnds } from '../line-ends.js';
 
 export async function read({ file, out }: Reading): Promise<void> {
-  const whole = (await file.text()).replace(/\r\n?/g, '\n');
+  const whole = withUnixLineEnds(await file.text());
   const text = whole.replace(DELIMITER_LINE, '');
   const delimiter = DELIMITER_LINE.exec(whole)?.[1] ?? likeliestDelimiter(text, file.name);
   Papa.parse<string[]>(text, {
@@ -19,20 +16,4 @@ export async function read({ file, out }: Reading): Promise<void> {
       for (const line of data.join(delimiter).split('\n')) out.row(line.split(delimiter));
     },
   });
-}
-
-/** The one that gives most rows the same number of cells. Papa's own guess fails on a title above the header. */
-function likeliestDelimiter(text: string, name: string): string {
-  const sample = text.slice(0, SAMPLED_CHARACTERS);
-  if (/\.tsv$/i.test(name) && sample.includes('\t')) return '\t';
-  let [best, mostRows] = [',', 0];
-  for (const delimiter of DELIMITERS.filter((one) => sample.includes(one))) {
-    const rowsByWidth = new Map<number, number>();
-    for (const { length } of Papa.parse<string[]>(sample, { delimiter, newline: '\n', preview: 50 }).data) {
-      if (length > 1) rowsByWidth.set(length, (rowsByWidth.get(length) ?? 0) + 1);
-    }
-    const rows = Math.max(0, ...rowsByWidth.values());
-    if (rows > mostRows) [best, mostRows] = [delimiter, rows];
-  }
-  return best;
 }

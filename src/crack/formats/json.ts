@@ -1,7 +1,7 @@
 import type { DocumentBuilder } from '../builder.js';
 import type { Reading } from '../format.js';
 
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+export const STRING_OR_NUMBER: RegExp = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 /** Each value becomes a `path: value` line, and each record a paragraph. */
 export async function read({ file, out }: Reading): Promise<void> {

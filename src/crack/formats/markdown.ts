@@ -1,6 +1,7 @@
 import MarkdownIt from 'markdown-it';
 import type { DocumentBuilder } from '../builder.js';
 import type { Reading } from '../format.js';
+import { withUnixLineEnds } from '../line-ends.js';
 import { writeHtml } from './html.js';
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(?=[\w"'-]+:)([\s\S]*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)/;
@@ -18,7 +19,7 @@ markdown.normalizeLink = (address) => address;
 markdown.validateLink = () => true;
 
 export async function read({ file, out }: Reading): Promise<void> {
-  const text = (await file.text()).replace(/\r\n?/g, '\n').replaceAll('\0', '');
+  const text = withUnixLineEnds(await file.text()).replaceAll('\0', '');
   const [frontMatter = '', fields = ''] = FRONT_MATTER.exec(text) ?? [];
   for (const name of ['title', 'author', 'description']) {
     out.describe({ [name]: new RegExp(`^${name}:[ \\t]*(["']?)([^>|\\s].*?)\\1[ \\t]*$`, 'im').exec(fields)?.[2] });

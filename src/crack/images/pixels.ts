@@ -1,13 +1,9 @@
 // Decoding, scaling and JPEG, by Skia. It is native code that reads users' files, so only child processes load it.
 import { type Canvas, createCanvas, type Image, ImageData, loadImage } from '@napi-rs/canvas';
 import { GristmillError } from '../../definitions/errors.js';
+import type { Size } from '../extraction.js';
 import { asBuffer } from '../signatures.js';
 import { imagesIn } from './pictures.js';
-
-export interface Size {
-  width: number;
-  height: number;
-}
 
 const JPEG_QUALITY = 90;
 

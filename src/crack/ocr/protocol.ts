@@ -1,3 +1,5 @@
+import type { Point } from '../extraction.js';
+
 /** Clockwise quarter turns that bring an image upright. */
 export type Turns = 0 | 1 | 2 | 3;
 
@@ -11,9 +13,23 @@ export type OcrRequest =
   | { kind: 'recognize'; image: Uint8Array; data: TrainedData[]; turns: Turns }
   | { kind: 'survey'; image: Uint8Array; data: TrainedData[] };
 
+export interface OcrWord {
+  text: string;
+  /** In the image's pixels, clockwise from the top left of the letters, which may be turned. */
+  corners: Point[];
+}
+
+export interface OcrLine extends OcrWord {
+  /** The same for the lines of one paragraph. */
+  paragraph: string;
+  words: OcrWord[];
+}
+
 export interface Recognition {
   /** Without the lines that are noise. */
   text: string;
+  /** Those of `text`. */
+  lines: OcrLine[];
   /** The mean over all characters, noise included, from 0 to 100. */
   confidence: number;
   /** How many characters were seen, noise included. */

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { ProcessPool } from '../../processes/pool.js';
 import { ENGLISH, languagesToTry, nameOf, type OcrLanguage, ocrLanguage } from './languages.js';
-import type { OcrRequest, Recognition, Survey, TrainedData, Turns } from './protocol.js';
+import type { OcrLine, OcrRequest, Recognition, Survey, TrainedData, Turns } from './protocol.js';
 import { MissingDataError, TrainedDataStore } from './trained-data.js';
 
 /** Raise it when the same image would be read differently, so that cached results are not used. */
@@ -19,6 +19,10 @@ export interface OcrResult {
   language?: string;
   /** Each says that the text is worse than it could be, and what to do. */
   warnings: string[];
+}
+
+export interface OcrLayout extends OcrResult {
+  lines: OcrLine[];
 }
 
 interface Attempt extends Recognition {
@@ -60,6 +64,12 @@ export class OcrReader {
    * text in a script that could be read gets a warning, and any other is rejected as `unavailable`.
    */
   async read(image: Uint8Array, language?: string): Promise<OcrResult> {
+    const { lines: _lines, ...result } = await this.readLayout(image, language);
+    return result;
+  }
+
+  /** As `read`, with the place of each line and word. */
+  async readLayout(image: Uint8Array, language?: string): Promise<OcrLayout> {
     const expected = ocrLanguage(language) ?? ENGLISH;
     let best = await this.firstAttempt(image, expected);
     if (isDoubtful(best)) best = await this.reconsider(image, best);
@@ -78,7 +88,7 @@ export class OcrReader {
     if (best.illegible >= Math.max(FEWEST_CHARACTERS_OF_TEXT, best.characters / 3)) {
       warnings.push('what looks like text could not be read: it may be handwritten, blurred or in another script');
     }
-    return { text: best.text, ...(best.language && { language: best.language }), warnings };
+    return { text: best.text, lines: best.lines, ...(best.language && { language: best.language }), warnings };
   }
 
   close(): Promise<void> {

@@ -5,9 +5,10 @@ import { createRequire } from 'node:module';
 import { gunzipSync } from 'node:zlib';
 import { imageMeta } from 'image-meta';
 import { GristmillError } from '../../definitions/errors.js';
+import type { Point, Size } from '../extraction.js';
 import { checkPixels } from '../limits.js';
 import type { Survey, TrainedData, Turns } from './protocol.js';
-import { linesIn, meanConfidence, type TextLine } from './words.js';
+import { linesIn, meanConfidence, type PageOfLines, type TextLine } from './words.js';
 
 interface Api {
   Init(folder: null, languages: string, engineMode: number): number;
@@ -50,22 +51,22 @@ const core: Core = await createRequire(import.meta.url)('tesseract.js-core/tesse
 const api = new core.TessBaseAPI();
 let loaded = '';
 
-export function recognize(image: Uint8Array, data: TrainedData[], turns: Turns): TextLine[] {
+export function recognize(image: Uint8Array, data: TrainedData[], turns: Turns): PageOfLines {
   load(data, ENGINE.neural);
   api.SetVariable('tessedit_pageseg_mode', LAYOUT.automatic);
-  setImage(image, turns);
+  let toOriginal = setImage(image, turns);
   api.FindLines();
   const skew = api.GetGradient();
-  if (Math.abs(skew) > SLIGHTEST_SKEW_RADIANS) setImage(image, turns, skew);
+  if (Math.abs(skew) > SLIGHTEST_SKEW_RADIANS) toOriginal = setImage(image, turns, skew);
   let lines = readLines(LAYOUT.automatic);
   if (lines.length === 0) {
     // Layout analysis overlooks a word or two on their own, as on a sign or a label.
-    setImage(image, turns);
+    toOriginal = setImage(image, turns);
     lines = readLines(LAYOUT.oneBlock);
   }
   if (meanConfidence(lines.flatMap(({ words }) => words)) >= CONFIDENCE.doubtful) rereadShortLines(lines);
   api.Clear();
-  return lines;
+  return { lines, toOriginal };
 }
 
 /** A few words give too little to estimate a line's height from. Read as a bare strip, they often come out right. */
@@ -124,7 +125,8 @@ function load(data: TrainedData[], engine: number): void {
   loaded = paths;
 }
 
-function setImage(image: Uint8Array, turns: Turns, radians: number = 0): void {
+/** Gives the way back from a point of the turned image to the image as it is shown. */
+function setImage(image: Uint8Array, turns: Turns, radians: number = 0): (point: Point) => Point {
   const corrupt = () => new GristmillError('corrupt', 'the image is corrupt');
   let meta: ReturnType<typeof imageMeta>;
   try {
@@ -137,4 +139,17 @@ function setImage(image: Uint8Array, turns: Turns, radians: number = 0): void {
   const turnsOfCamera = Math.max(0, ORIENTATIONS.indexOf(meta.orientation ?? 1));
   core.FS.writeFile('/input', image);
   if (api.SetImageFile(ORIENTATIONS[(turns + turnsOfCamera) % 4], radians) !== 0) throw corrupt();
+  const [width, height] = [meta.width, Math.abs(meta.height)];
+  const sizeAfter = (count: number): Size => (count % 2 ? { width: height, height: width } : { width, height });
+  return turningBack(sizeAfter(turns + turnsOfCamera), (turns * Math.PI) / 2 + radians, sizeAfter(turnsOfCamera));
+}
+
+function turningBack(turned: Size, clockwiseRadians: number, original: Size): (point: Point) => Point {
+  const [cos, sin] = [Math.cos(clockwiseRadians), Math.sin(clockwiseRadians)];
+  const within = (offset: number, length: number): number =>
+    Math.min(Math.max(Math.round(length / 2 + offset), 0), length);
+  return (point) => {
+    const [x, y] = [point.x - turned.width / 2, point.y - turned.height / 2];
+    return { x: within(x * cos + y * sin, original.width), y: within(y * cos - x * sin, original.height) };
+  };
 }

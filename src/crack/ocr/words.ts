@@ -1,15 +1,25 @@
-import type { Recognition } from './protocol.js';
+import { cornersOf, type Point } from '../extraction.js';
+import type { OcrLine, Recognition } from './protocol.js';
+
+type Rectangle = [left: number, top: number, width: number, height: number];
 
 interface Word {
   text: string;
   confidence: number;
+  box: Rectangle;
 }
 
 export interface TextLine {
   /** The same for the lines of one paragraph. */
   paragraph: string;
-  box: [left: number, top: number, width: number, height: number];
+  box: Rectangle;
   words: Word[];
+}
+
+/** Boxes are in the image as Tesseract turned it. */
+export interface PageOfLines {
+  lines: TextLine[];
+  toOriginal(point: Point): Point;
 }
 
 const LEVEL = { line: '4', word: '5' };
@@ -21,15 +31,27 @@ const LEAST_SURE_SHARE = 0.25;
 const FALSE_SPACE = /(?<=[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]) (?=[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef])/g;
 
 /** Makes paragraphs of the lines, leaving out what Tesseract made of pictures and specks. */
-export function legibleText(lines: TextLine[]): Omit<Recognition, 'language'> {
+export function legibleText({ lines, toOriginal }: PageOfLines): Omit<Recognition, 'language'> {
   const all = lines.flatMap(({ words }) => words);
   const legible = lines.filter(({ words }) => isLegible(words));
   const kept = legible.flatMap(({ words }) => words);
   const sure = kept.filter(isSure);
   const isText =
     lengthOf(sure) >= Math.max(3, lengthOf(kept) * LEAST_SURE_SHARE, Math.min(20, lengthOf(all) * LEAST_SURE_SHARE));
+  const corners = ([left, top, width, height]: Rectangle): Point[] =>
+    cornersOf({ left, top, right: left + width, bottom: top + height }).map(toOriginal);
+  const located = (isText ? legible : []).map(({ paragraph, box, words }) => ({
+    paragraph,
+    text: words
+      .map(({ text }) => text)
+      .join(' ')
+      .replace(FALSE_SPACE, ''),
+    corners: corners(box),
+    words: words.map((word) => ({ text: word.text, corners: corners(word.box) })),
+  }));
   return {
-    text: isText ? joinLines(legible) : '',
+    text: joinLines(located),
+    lines: located,
     confidence: meanConfidence(all),
     characters: lengthOf(all),
     illegible: lengthOf(all) - (isText ? lengthOf(kept) : 0),
@@ -41,9 +63,9 @@ export function linesIn(table: string): TextLine[] {
   const lines: TextLine[] = [];
   for (const row of table.split('\n')) {
     const [level, , block, paragraph, , , left, top, width, height, confidence, text = ''] = row.split('\t');
-    if (level === LEVEL.line)
-      lines.push({ paragraph: `${block} ${paragraph}`, box: [+left, +top, +width, +height], words: [] });
-    if (level === LEVEL.word && text.trim()) lines.at(-1)?.words.push({ text, confidence: Number(confidence) });
+    const box: Rectangle = [+left, +top, +width, +height];
+    if (level === LEVEL.line) lines.push({ paragraph: `${block} ${paragraph}`, box, words: [] });
+    if (level === LEVEL.word && text.trim()) lines.at(-1)?.words.push({ text, confidence: Number(confidence), box });
   }
   return lines.filter(({ words }) => words.length > 0);
 }
@@ -65,11 +87,11 @@ export function meanConfidence(words: Word[]): number {
   return words.reduce((sum, { text, confidence }) => sum + text.length * confidence, 0) / (lengthOf(words) || 1);
 }
 
-function joinLines(lines: TextLine[]): string {
+export function joinLines(lines: readonly OcrLine[]): string {
   return lines
-    .map(({ paragraph, words }, index) => {
+    .map(({ paragraph, text }, index) => {
       const startsParagraph = index > 0 && paragraph !== lines[index - 1].paragraph;
-      return (startsParagraph ? '\n' : '') + words.map(({ text }) => text).join(' ');
+      return (startsParagraph ? '\n' : '') + text;
     })
     .join('\n')
     .replace(/(?<=\p{L})-\n(?=\p{Ll})/gu, '')

@@ -1,7 +1,10 @@
-import { hasCode } from '../../definitions/errors.js';
-import type { ParsingSettings } from '../../definitions/indexer.js';
+// A file becomes documents as an indexer's parsing mode says. Each mode is loaded on first use.
+import { GristmillError } from '../../definitions/errors.js';
+import type { ParsingMode, ParsingSettings } from '../../definitions/indexer.js';
+import { once } from '../../definitions/once.js';
 import type { Cracker } from '../cracker.js';
-import { asBuffer } from '../signatures.js';
+import { type DefaultSettings, parseDefault } from './default-mode.js';
+import { batchesOf, type Scan, TextWindow } from './scan.js';
 
 export interface ParsedDocument {
   /** The children of `/document`, but for `metadata_storage_*`, `file_data` and `AzureSearch_DocumentKey`. */
@@ -13,46 +16,42 @@ export interface ParsedDocument {
   error?: string;
 }
 
+export interface WholeFile {
+  name: string;
+  bytes: Uint8Array;
+}
+
+export interface StreamedFile {
+  name: string;
+  pieces: AsyncIterable<Uint8Array>;
+  /** Whether the definitions read a column of this name. */
+  isRead?(name: string): boolean;
+}
+
+type Scanner = (window: TextWindow, settings: ParsingSettings, file: StreamedFile) => Scan;
+
+const loadTextModes = once(() => import('./text-modes.js'));
+const loadDecoder = once(() => import('./decode-stream.js'));
+const SCANNERS: Partial<Record<ParsingMode, () => Promise<Scanner>>> = {
+  delimitedText: once(async () => (await import('./csv/documents.js')).csvDocuments),
+  jsonArray: once(async () => (await import('./json/documents.js')).jsonArrayDocuments),
+  jsonLines: once(async () => (await import('./json/documents.js')).jsonLinesDocuments),
+  markdown: once(async () => (await import('./markdown.js')).markdownDocuments),
+};
+
 /** For the modes that give one document. It rejects with a `GristmillError` that gives the cause and the place. */
-export async function parseOne(
-  settings: ParsingSettings,
-  file: { name: string; bytes: Uint8Array },
-  cracker: Cracker,
-): Promise<ParsedDocument> {
-  if (settings.parsingMode === 'text' || settings.parsingMode === 'json') {
-    const text = (await import('../decode.js')).decodeText(asBuffer(file.bytes));
-    return { values: settings.parsingMode === 'text' ? { content: text } : JSON.parse(text) };
-  }
-  try {
-    const { content, metadata, warnings } = await cracker.crack({ ...file, images: 'none' });
-    const named = Object.entries(metadata).map(([name, value]) => [`metadata_${name}`, value]);
-    return { values: { content, ...Object.fromEntries(named) }, warnings };
-  } catch (error) {
-    if (hasCode(error, 'empty')) return { values: { content: '' } };
-    throw error;
-  }
+export async function parseOne(settings: DefaultSettings, file: WholeFile, cracker: Cracker): Promise<ParsedDocument> {
+  const isDefault = (settings.parsingMode ?? 'default') === 'default' || settings.dataToExtract === 'allMetadata';
+  return isDefault ? parseDefault(settings, file, cracker) : (await loadTextModes()).parseText(settings, file);
 }
 
 /** For the modes that give many. Memory does not depend on the size of the file. Batches hold about a megabyte at most. */
-export async function* parseMany(
-  settings: ParsingSettings,
-  file: { name: string; pieces: AsyncIterable<Uint8Array> },
-): AsyncIterable<ParsedDocument[]> {
-  const pieces: Uint8Array[] = [];
-  for await (const piece of file.pieces) pieces.push(piece);
-  const text = (await import('../decode.js')).decodeText(Buffer.concat(pieces));
-  let records: Record<string, unknown>[];
-  if (settings.parsingMode === 'jsonArray') records = JSON.parse(text);
-  else if (settings.parsingMode === 'jsonLines')
-    records = text
-      .trim()
-      .split('\n')
-      .map((line) => JSON.parse(line));
-  else {
-    const headers = settings.delimitedTextHeaders ? `${settings.delimitedTextHeaders}\n` : '';
-    const options = { header: true, skipEmptyLines: true, delimiter: settings.delimitedTextDelimiter ?? ',' };
-    records = (await import('papaparse')).default.parse<Record<string, unknown>>(headers + text, options).data;
-  }
-  const documents = records.map((values, index) => ({ values, place: `record ${index + 1}` }));
-  for (let start = 0; start < documents.length; start += 1000) yield documents.slice(start, start + 1000);
+export async function* parseMany(settings: ParsingSettings, file: StreamedFile): AsyncIterable<ParsedDocument[]> {
+  const { parsingMode = 'default', encoding } = settings;
+  const scanner = await SCANNERS[parsingMode]?.();
+  if (!scanner) throw new GristmillError('invalid', `the parsing mode "${parsingMode}" gives one document`);
+  const window = new TextWindow();
+  const { decodeStream } = await loadDecoder();
+  const text = decodeStream(file.pieces, { encoding, warn: (message) => window.warnings.push(message) });
+  yield* batchesOf(scanner(window, settings, file), window, text);
 }

@@ -11,6 +11,7 @@ export interface Block {
   text: string;
   /** Set for a heading. */
   level?: number;
+  lines: Line[];
 }
 
 const HEADING_SIZE_RATIO = 1.15;
@@ -61,7 +62,7 @@ export class Layout {
       const text = this.join(lines);
       const isProminent = lines.length <= 3 && this.isProminent(lines[0]) && looksLikeHeading(text);
       const bySize = isProminent ? Math.max(1, this.headingSizes.indexOf(lines[0].size) + 1) : undefined;
-      return { text, level: this.outlineLevel(pageIndex, text) ?? bySize };
+      return { text, level: this.outlineLevel(pageIndex, text) ?? bySize, lines };
     });
   }
 

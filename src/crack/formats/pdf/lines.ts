@@ -1,3 +1,5 @@
+import { type Box, boxAround, type Point } from '../../extraction.js';
+import { displayMatrix, transformed } from './geometry.js';
 import { bytesFrom, direct, filledBy, pdfium, scratch, scratchDouble, scratchFloat } from './pdfium.js';
 import { inLogicalOrder, RIGHT_TO_LEFT } from './right-to-left.js';
 
@@ -15,6 +17,8 @@ export interface Line {
   isBold: boolean;
   /** Not level with the page, as a stamp in the margin is. */
   isTurned: boolean;
+  /** In inches, if it was asked for. */
+  box?: Box;
 }
 
 /** PDFium puts U+FFFE or U+0002 for a hyphen that ends a line, and leaves out the line break. */
@@ -28,12 +32,13 @@ const HEADING_SHAPE = /^[\p{Lu}\d].{2,90}(?<![.,;])$/u;
 const BOLD_FONT = /bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx/i;
 
 /** `isGarbled`: the fonts do not say which letters their glyphs are, so only OCR can read the page. */
-export function linesOf(page: number): { lines: Line[]; isGarbled: boolean } {
+export function linesOf(page: number, withBoxes: boolean): { lines: Line[]; isGarbled: boolean } {
   const textPage = pdfium.FPDFText_LoadPage(page);
   try {
     const text = textOf(textPage);
     if ((text.match(MEANINGLESS)?.length ?? 0) > Math.max(20, text.length / 4)) return { lines: [], isGarbled: true };
     const lines: Line[] = [];
+    const display = withBoxes ? displayMatrix(page) : undefined;
     for (const { 1: raw, 2: hyphen, index } of text.matchAll(LINE)) {
       const trimmed = raw.trim();
       if (!trimmed) continue;
@@ -46,11 +51,23 @@ export function linesOf(page: number): { lines: Line[]; isGarbled: boolean } {
         isHyphenated: hyphen !== '',
         ...geometryOf(textPage, start, start + trimmed.length - 1),
       });
+      const box = display && boxOf(textPage, start, start + trimmed.length - 1);
+      if (box) lines[lines.length - 1].box = transformed(box, display);
     }
     return { lines, isGarbled: false };
   } finally {
     pdfium.FPDFText_ClosePage(textPage);
   }
+}
+
+function boxOf(textPage: number, ...ends: [first: number, last: number]): Box | undefined {
+  const [first, last] = ends.map((textIndex) => direct.FPDFText_GetCharIndexFromTextIndex(textPage, textIndex));
+  const corners: Point[] = [];
+  for (let index = 0, count = direct.FPDFText_CountRects(textPage, first, last - first + 1); index < count; index++) {
+    direct.FPDFText_GetRect(textPage, index, scratch, scratch + 8, scratch + 16, scratch + 24);
+    corners.push({ x: scratchDouble(0), y: scratchDouble(1) }, { x: scratchDouble(2), y: scratchDouble(3) });
+  }
+  return corners.length > 0 ? boxAround(corners) : undefined;
 }
 
 function legible(text: string): string {

@@ -1,10 +1,14 @@
+import { once } from '../../../definitions/once.js';
 import type { EncodedImage, Properties } from '../../builder.js';
+import { DEFAULT_FIT } from '../../extraction.js';
 import { needsPassword } from '../../failures.js';
 import type { Reading } from '../../format.js';
+import { LIMITS } from '../../limits.js';
 import { annotationsOf } from './annotations.js';
+import { pageBox } from './geometry.js';
 import { Layout, type OutlineEntry } from './layout.js';
 import { type Line, linesOf } from './lines.js';
-import { isScan, picturesOf, renderScan } from './page-images.js';
+import { isScan, renderScan } from './page-images.js';
 import { allocate, filledBy, heap, pdfium, release, scratch, stringFrom } from './pdfium.js';
 
 /** The values of `FPDF_GetLastError` for a missing password and an unknown security handler. */
@@ -16,6 +20,8 @@ const MOST_OUTLINE_ENTRIES = 20_000;
 /** PDFium keeps every stream that it has read until the document is closed, which for a scan is the whole file again. */
 const PAGES_PER_OPENING = 50;
 
+const loadPictures = once(() => import('./pictures.js'));
+
 export async function read(reading: Reading): Promise<void> {
   const { bytes } = reading.file;
   const pointer = allocate(bytes.length);
@@ -26,13 +32,15 @@ export async function read(reading: Reading): Promise<void> {
     const pageCount = pdfium.FPDF_GetPageCount(opened.document);
     reading.out.describe({ ...propertiesOf(opened.document), page_count: pageCount });
     const pages: PageContent[] = [];
+    let room = LIMITS.images + 1;
     for (let index = 0; index < pageCount; index++) {
       if (index % PAGES_PER_OPENING === PAGES_PER_OPENING - 1 && pages.some((page) => page.images.length > 0)) {
         const previous = opened;
         opened = openPdf(pointer, bytes.length);
         previous.close();
       }
-      pages.push(readPage(opened, index, reading));
+      pages.push(await readPage(opened, index, room, reading));
+      room -= pages[index].images.length;
       reading.reportProgress();
     }
     if (pages.every((page) => page.isUnreadable)) throw new Error('no page can be read');
@@ -76,41 +84,54 @@ function openPdf(pointer: number, size: number): OpenPdf {
   return { document, form, close };
 }
 
-function readPage({ document, form }: OpenPdf, index: number, { out }: Reading): PageContent {
+/** `room`: how many more normalized images are wanted. */
+async function readPage(
+  { document, form }: OpenPdf,
+  index: number,
+  room: number,
+  reading: Reading,
+): Promise<PageContent> {
+  const { out, options, reportProgress } = reading;
   const page = pdfium.FPDF_LoadPage(document, index);
   if (!page) {
     out.warn(`page ${index + 1} is corrupt`);
     return { lines: [], annotations: [], images: [], isUnreadable: true };
   }
   try {
-    const { lines, isGarbled } = linesOf(page);
-    const annotations = annotationsOf(page, form);
+    const { lines, isGarbled } = linesOf(page, options.locatesText === true);
+    const text = { lines, annotations: annotationsOf(page, form) };
     const characters = lines.reduce((sum, line) => sum + line.text.length, 0);
-    if (isGarbled || isScan(page, characters)) {
-      const images = out.imageMode === 'none' ? [] : [renderScan(page, isGarbled)];
-      return { lines, annotations, images, isScan: true };
+    const needsOcr = isGarbled || isScan(page, characters);
+    if (out.imageMode !== 'all') {
+      const scans = needsOcr && out.imageMode === 'forOcr' ? [renderScan(page, isGarbled)] : [];
+      if (options.locatesText) for (const scan of scans) scan.box = pageBox(page);
+      return { ...text, images: scans, isScan: needsOcr };
     }
-    return {
-      lines,
-      annotations,
-      images: out.imageMode === 'all' ? picturesOf(page, (message) => out.warn(`page ${index + 1}: ${message}`)) : [],
-    };
+    if (room <= 0) return { ...text, images: [] };
+    const { picturesOf, renderPage } = await loadPictures();
+    const { fit = DEFAULT_FIT, rendersPages } = options;
+    if (rendersPages || isGarbled) return { ...text, images: [await renderPage(page, fit)] };
+    const warn = (message: string): void => out.warn(`page ${index + 1}: ${message}`);
+    const images = await picturesOf({ document, page, fit, most: room, warn, reportProgress });
+    // Letters drawn as outlines are in no picture.
+    return { ...text, images: needsOcr && images.length === 0 ? [await renderPage(page, fit)] : images };
   } finally {
     pdfium.FPDF_ClosePage(page);
   }
 }
 
 /** Pages are written only once all are read, since headings and hyphens are judged against the whole text. */
-function writePages(pages: PageContent[], outline: OutlineEntry[], { out }: Reading): void {
+function writePages(pages: PageContent[], outline: OutlineEntry[], { out, options }: Reading): void {
   const layout = new Layout(
     pages.map(({ lines }) => lines),
     outline,
   );
   pages.forEach((page, index) => {
     out.page(index + 1);
-    for (const { text, level } of layout.blocksOf(index)) {
+    for (const { text, level, lines } of layout.blocksOf(index)) {
       if (level) out.heading(level, text);
       else out.paragraph(text);
+      if (options.locatesText) out.locate(lines.flatMap(({ text, box }) => (box ? { text, box } : [])));
     }
     for (const annotation of page.annotations) out.item(annotation);
     if (page.isScan) out.scan(() => page.images[0]);

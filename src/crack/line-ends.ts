@@ -1,0 +1,3 @@
+export function withUnixLineEnds(text: string): string {
+  return text.replace(/\r\n?/g, '\n');
+}
