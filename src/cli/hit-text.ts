@@ -5,16 +5,26 @@ import { plain, shortPath, styled } from './terminal.js';
 const EXCERPT_LENGTH = 420;
 /** Text shown before the first highlight of an excerpt. */
 const LEAD_IN = 80;
+/** Choosing an excerpt is quadratic in the highlights that it weighs. */
+const MAX_HIGHLIGHTS = 1000;
+/** A longer key is an encoded path. */
+const MAX_KEY_SHOWN = 40;
 
 export function describeHit(hit: Hit, position: number): string[] {
   const place = shortPath(hit.source) + (hit.page === null ? '' : `, page ${hit.page}`);
-  const section = (hit.fields.headings as string[] | null)?.slice(-2).join(' › ');
-  const details = plain([section, hit.score.toFixed(3)].filter(Boolean).join('  '));
+  const details = plain([sectionOf(hit), hit.score.toFixed(3)].filter(Boolean).join('  '));
   return [
     `${position + 1}. ${styled('cyan', place)}  ${styled('dim', details)}`,
-    `   ${excerpt(hit.text, hit.highlights ?? [])}`,
+    `   ${excerpt(hit.text, hit.highlights?.slice(0, MAX_HIGHLIGHTS) ?? [])}`,
     '',
   ];
+}
+
+/** Where the hit is within its source: under its headings or, for a row among many, at its key. */
+function sectionOf({ id, source, title, fields }: Hit): string {
+  if (Array.isArray(fields.headings)) return fields.headings.slice(-2).join(' › ');
+  const labels = [source.endsWith(title) ? '' : title, id.length > MAX_KEY_SHOWN ? '' : `id ${id}`];
+  return labels.filter(Boolean).join(', ');
 }
 
 /** The stretch of text with the most different highlighted words, cut at spaces. */

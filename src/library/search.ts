@@ -5,6 +5,7 @@ import { SEARCH_MODES, type SearchMode, type TextQuery } from '../definitions/qu
 import type { ModelSettings } from '../models/settings.js';
 import { parseODataFilter } from '../search/filter/odata.js';
 import { type Highlight, highlight } from '../search/highlight.js';
+import { passageFinder } from '../search/hits.js';
 import { Searcher } from '../search/searcher.js';
 import type { Store } from '../store/store.js';
 import { indexNameOf } from '../sync/ingest/options.js';
@@ -28,7 +29,7 @@ export interface SearchOptions {
 
 export interface Hit {
   id: string;
-  /** The file's absolute path. */
+  /** The absolute path or the URI of the file, or of the table. */
   source: string;
   title: string;
   text: string;
@@ -45,7 +46,7 @@ export function checkTop(top: number): number {
   throw new GristmillError('invalid', `top must be a whole number of at least 1, not ${top}`);
 }
 
-/** Searches the indexes that `ingest` makes, keeping what it has loaded for the next search. */
+/** Searches any index, keeping what it has loaded for the next search. */
 export class PassageSearch {
   private readonly searchers = new Map<string, Searcher>();
   private readonly embedders = new Map<string, Embedder>();
@@ -66,12 +67,13 @@ export class PassageSearch {
       top: checkTop(top),
       filter: filter === undefined ? undefined : parseODataFilter(filter),
     };
-    const { matches, words } = await this.searcherFor(indexNameOf(options)).search(request);
-    const hits = matches.map(({ key, score, fields }): Hit => {
-      const { source, title, text, page } = fields as Pick<Hit, 'source' | 'title' | 'text' | 'page'>;
-      const hit = { id: key, source, title, text, page, score, fields };
+    const { index, matches, words } = await this.searcherFor(indexNameOf(options)).search(request);
+    const passageOf = passageFinder(index, words);
+    const hits = matches.map(({ key, score, fields, origin }): Hit => {
+      const hit = { id: key, ...passageOf(fields, origin), score, fields };
       if (!options.highlight) return hit;
-      return { ...hit, highlights: highlight(text, fields.language, words, request.query.kind === 'phrase') };
+      const language = index.languageField && fields[index.languageField];
+      return { ...hit, highlights: highlight(hit.text, language, words, request.query.kind === 'phrase') };
     });
     return { hits };
   }

@@ -1,11 +1,15 @@
-import type { FieldValue } from '../definitions/index-definition.js';
+import { keyFieldOf } from '../definitions/index-definition.js';
 import type { Generation } from '../store/generations.js';
 import { listSegments } from '../store/segments.js';
 import type { Sql } from '../store/store.js';
 import { languageOrFallback } from './analysis/languages.js';
-import { type Column, isDeleted } from './text/segment-format.js';
+import type { ColumnPage } from './text/columns.js';
+import { isDeleted } from './text/segment-format.js';
 import { SegmentReader } from './text/segment-reader.js';
 import { floorIndex } from './text/sorted.js';
+
+/** Column pages beyond this much are read again for each query. */
+const MAX_KEPT_COLUMN_BYTES = 2 ** 27;
 
 export interface ViewSegment {
   reader: SegmentReader;
@@ -79,24 +83,38 @@ export class IndexView {
     return statistics;
   }
 
-  /** The values of a filterable or key field at some slots. */
-  async valuesAt(sql: Sql, field: string, slots: readonly number[]): Promise<FieldValue[]> {
-    const bases = this.segments.map((segment) => segment.base);
-    const owners = slots.map((slot) => this.segments[floorIndex(bases, slot)]);
-    const columns = new Map<ViewSegment, Column>();
-    for (const owner of new Set(owners)) columns.set(owner, await owner.reader.column(sql, field));
-    return owners.map((owner, index) => {
-      const { values, choices } = columns.get(owner) as Column;
-      return values[choices[slots[index] - owner.base]];
-    });
+  /** The pages of a filterable or key field, each with the slot of its first entry. Default: in every segment. */
+  async *columnPages(
+    sql: Sql,
+    field: string,
+    segments: readonly ViewSegment[] = this.segments,
+  ): AsyncIterable<ColumnPage & { base: number }> {
+    const mayKeep = (): boolean =>
+      this.segments.reduce((sum, { reader }) => sum + reader.keptColumnBytes, 0) < MAX_KEPT_COLUMN_BYTES;
+    for (let { reader, base } of segments) {
+      for await (const page of reader.columnPages(sql, field, mayKeep)) {
+        yield { ...page, base };
+        base += page.choices.length;
+      }
+    }
+  }
+
+  /** Passes on the key at each of `slots`, which ascend. */
+  async visitKeys(sql: Sql, slots: readonly number[], visit: (slot: number, key: string) => void): Promise<void> {
+    const owners = this.segments.filter(({ base, reader }) => slots[floorIndex(slots, base + reader.size - 1)] >= base);
+    const { name } = keyFieldOf(this.generation.definition);
+    let at = 0;
+    for await (const { base, values, choices } of this.columnPages(sql, name, owners)) {
+      for (; slots[at] < base + choices.length; at++) visit(slots[at], values[choices[slots[at] - base]] as string);
+    }
   }
 
   /** Each language with its number of live entries, commonest first. */
   async languages(sql: Sql): Promise<[string, number][]> {
     if (this.languageCounts) return this.languageCounts;
     const counts = new Map<string, number>();
-    for (const { reader, base } of this.segments) {
-      const { values, choices } = await reader.column(sql, this.generation.definition.languageField ?? '');
+    const { languageField = '' } = this.generation.definition;
+    for await (const { base, values, choices } of this.columnPages(sql, languageField)) {
       const uses = new Uint32Array(values.length);
       for (let entry = 0; entry < choices.length; entry++) uses[choices[entry]] += this.live[base + entry];
       values.forEach((value, choice) => {

@@ -1,4 +1,3 @@
-import { keyFieldOf } from '../definitions/index-definition.js';
 import type { Sql } from '../store/store.js';
 import type { IndexView } from './index-view.js';
 
@@ -37,12 +36,23 @@ export function slotsAtTop(scores: Float64Array, count: number): number[] {
 
 /** The slots of the `top` best results, best first. Ties break by key. */
 export async function rank(sql: Sql, view: IndexView, scores: Float64Array, top: number): Promise<number[]> {
-  const slots = slotsAtTop(scores, top).sort((a, b) => scores[b] - scores[a]);
-  const tied = slots.filter(
-    (slot, at) => scores[slot] === scores[slots[at - 1]] || scores[slot] === scores[slots[at + 1]],
-  );
-  const keys = await view.valuesAt(sql, keyFieldOf(view.generation.definition).name, tied);
-  const keyOf = new Map(tied.map((slot, at) => [slot, keys[at] as string]));
-  const byKey = (a: number, b: number): number => ((keyOf.get(a) as string) < (keyOf.get(b) as string) ? -1 : 1);
-  return slots.sort((a, b) => scores[b] - scores[a] || byKey(a, b)).slice(0, top);
+  const slots = slotsAtTop(scores, top);
+  const counts = new Map<number, number>();
+  for (const slot of slots) counts.set(scores[slot], (counts.get(scores[slot]) ?? 0) + 1);
+  const isTied = (slot: number): boolean => counts.get(scores[slot]) !== 1;
+
+  type Result = { slot: number; key: string };
+  const order = (a: Result, b: Result): number => scores[b.slot] - scores[a.slot] || (a.key < b.key ? -1 : 1);
+  let best = slots.filter((slot) => !isTied(slot)).map((slot): Result => ({ slot, key: '' }));
+  // Millions may tie, as all do for `*`, so only the keys of the best so far are held.
+  let last: Result | undefined;
+  await view.visitKeys(sql, slots.filter(isTied), (slot, key) => {
+    if ((last && order({ slot, key }, last) > 0) || best.push({ slot, key }) <= top * 2) return;
+    best = best.sort(order).slice(0, top);
+    last = best.at(-1);
+  });
+  return best
+    .sort(order)
+    .slice(0, top)
+    .map(({ slot }) => slot);
 }

@@ -1,13 +1,16 @@
 import { GristmillError } from '../definitions/errors.js';
-import { type FieldDefinition, type FieldValue, vectorFieldOf } from '../definitions/index-definition.js';
+import type { FieldDefinition, IndexDefinition } from '../definitions/index-definition.js';
 import type { ModelRecord } from '../definitions/model.js';
 import type { Filter, SearchMode, TextQuery } from '../definitions/query.js';
 import { readEntries, type StoredEntry } from '../store/entries.js';
 import { listGenerations } from '../store/generations.js';
+import { type Origin, readOrigins } from '../store/ledger.js';
 import type { Sql, Store } from '../store/store.js';
 import { type QueryWord, queryWords } from './analysis/query-words.js';
+import { type Fields, retrievableValues, searchedVectorField } from './fields.js';
 import { allowedSlots } from './filter/evaluate.js';
 import { fuse } from './fusion.js';
+import { holdsPassages } from './hits.js';
 import { IndexView } from './index-view.js';
 import { NO_MATCH, rank, slotsAtTop } from './ranking.js';
 import { scoreKeywords } from './text/bm25.js';
@@ -25,7 +28,9 @@ export interface SearchRequest {
 }
 
 export interface SearchResults {
-  matches: { key: string; score: number; fields: Record<string, FieldValue> }[];
+  index: IndexDefinition;
+  /** A match has an origin unless the index holds passages, which name their own. */
+  matches: { key: string; score: number; fields: Fields; origin?: Origin }[];
   /** What to highlight. */
   words: QueryWord[];
 }
@@ -51,7 +56,7 @@ export class Searcher {
         const view = await this.currentView(sql);
         const model = this.modelFor(view, request);
         if (model && model.identity !== embedded?.identity) return { model };
-        return { results: await this.run(sql, view, request, model && embedded?.vector) };
+        return { results: await this.run(sql, view, request, model && embedded && paddedFor(view, embedded.vector)) };
       });
       if (outcome.results) return outcome.results;
       const { text } = request.query as { text: string };
@@ -70,9 +75,11 @@ export class Searcher {
 
   private modelFor(view: IndexView, { query, mode }: SearchRequest): ModelRecord | undefined {
     if (mode === 'keyword' || query.kind === 'all') return undefined;
-    const model = vectorFieldOf(view.generation.definition)?.model;
+    const model = searchedVectorField(view.generation.definition)?.model;
     if (mode && !model) {
-      const advice = 'Search it by keyword, or ingest it again without --no-embed.';
+      const advice = holdsPassages(view.generation.definition)
+        ? 'Search it by keyword, or ingest it again without --no-embed.'
+        : 'Search it by keyword: no field of it was filled by a model that can embed a query.';
       throw new GristmillError('invalid', `Index "${this.index}" has no vectors for a ${mode} search. ${advice}`);
     }
     return model;
@@ -87,16 +94,14 @@ export class Searcher {
       sql,
       slots.map((slot) => view.ids[slot]),
     );
-    const retrievable = view.generation.definition.fields.filter((field) => field.retrievable);
+    const index = view.generation.definition;
+    const items = holdsPassages(index) ? [] : [...new Set([...entries.values()].map(({ item }) => item))];
+    const origins = new Map((items.length > 0 ? await readOrigins(sql, items) : []).map((one) => [one.id, one]));
     const matches = slots.map((slot) => {
-      const { key, fields } = entries.get(view.ids[slot]) as StoredEntry;
-      return {
-        key,
-        score: scores[slot],
-        fields: Object.fromEntries(retrievable.map(({ name }) => [name, fields[name] ?? null])),
-      };
+      const { key, item, fields } = entries.get(view.ids[slot]) as StoredEntry;
+      return { key, score: scores[slot], fields: retrievableValues(index.fields, fields), origin: origins.get(item) };
     });
-    return { matches, words };
+    return { index, matches, words };
   }
 
   private async score(
@@ -121,11 +126,18 @@ export class Searcher {
 
   private async vectorsOf(sql: Sql, view: IndexView): Promise<VectorView> {
     if (this.vectors?.view !== view) {
-      const field = vectorFieldOf(view.generation.definition) as FieldDefinition;
+      const field = searchedVectorField(view.generation.definition) as FieldDefinition;
       this.vectors = await VectorView.open(sql, view, field.name, this.vectors);
     }
     return this.vectors;
   }
+}
+
+/** A field may be longer than its model's vectors, which were then padded with zeros. */
+function paddedFor({ generation }: IndexView, vector: Float32Array): Float32Array {
+  const padded = new Float32Array(searchedVectorField(generation.definition)?.dimensions ?? vector.length);
+  padded.set(vector);
+  return padded;
 }
 
 function keepMatches(scores: Float64Array, allowed: Uint8Array): void {

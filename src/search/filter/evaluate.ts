@@ -1,115 +1,103 @@
-import { GristmillError } from '../../definitions/errors.js';
-import type { FieldType, FieldValue } from '../../definitions/index-definition.js';
-import type { Comparison, Filter, Literal } from '../../definitions/query.js';
+import type { FieldValue, IndexDefinition } from '../../definitions/index-definition.js';
+import type { Filter } from '../../definitions/query.js';
+import { readEntries } from '../../store/entries.js';
 import type { Sql } from '../../store/store.js';
+import { columnFields, type LeafField, leafFields } from '../fields.js';
 import type { IndexView } from '../index-view.js';
-import { type Column, columnFields } from '../text/segment-format.js';
+import { isLeftInEntry, MAX_VALUE_LENGTH } from '../text/columns.js';
+import { type FieldFilter, refuse, type Test, valueTest } from './value-tests.js';
 
-type Test<Subject> = (subject: Subject) => boolean;
-type FieldFilter = Extract<Filter, { field: string }>;
+/** Few, because an entry may hold a whole book. */
+const ENTRIES_PER_READ = 16;
+
+/** Sets to 0 the slots that fail. It need not look at those that are 0 already. */
+type Narrowing = (slots: Uint8Array) => Promise<void>;
 
 /** 1 for each live slot whose entry passes the filter. */
 export async function allowedSlots(sql: Sql, view: IndexView, filter: Filter): Promise<Uint8Array> {
-  const fields = columnFields(view.generation.definition);
-  // Each condition is tried once per distinct value of a segment's column, not once per entry.
-  const conditions: { field: string; test: Test<FieldValue>; choices: Column['choices']; verdicts: boolean[] }[] = [];
-  const passes = combine<number>(filter, (leaf) => {
-    const field = fields.find(({ name }) => name === leaf.field);
-    if (!field)
-      refuse(`"${leaf.field}" is not a filterable field; those are ${fields.map(({ name }) => name).join(', ')}`);
-    const condition = {
-      field: field.name,
-      test: valueTest(leaf, field.type),
-      choices: new Uint32Array(),
-      verdicts: [false],
-    };
-    conditions.push(condition);
-    return (entry) => condition.verdicts[condition.choices[entry]];
+  const { definition } = view.generation;
+  const fields = new Map(columnFields(definition).map((field) => [field.name, field]));
+  const narrow = compile(filter, (leaf) => {
+    const field = fields.get(leaf.field) ?? refuseField(definition, leaf.field);
+    const test = valueTest(leaf, field.type);
+    return (slots) => narrowByColumn(sql, view, slots, { field, test, readsLongValues: readsLongValues(leaf) });
   });
-
   const allowed = view.live.slice();
-  for (const { reader, base } of view.segments) {
-    for (const condition of conditions) {
-      const { values, choices } = await reader.column(sql, condition.field);
-      condition.choices = choices;
-      condition.verdicts = values.map(condition.test);
-    }
-    for (let entry = 0; entry < reader.size; entry++) if (!passes(entry)) allowed[base + entry] = 0;
-  }
+  await narrow(allowed);
   return allowed;
 }
 
-function combine<Subject>(filter: Filter, leafTest: (leaf: FieldFilter) => Test<Subject>): Test<Subject> {
+function compile(filter: Filter, compileLeaf: (leaf: FieldFilter) => Narrowing): Narrowing {
+  const negation = (operand: Filter): Filter => ({ kind: 'not', operand });
   switch (filter.kind) {
     case 'constant':
-      return () => filter.value;
+      return async (slots) => void (filter.value || slots.fill(0));
     case 'not': {
-      const operand = combine(filter.operand, leafTest);
-      return (subject) => !operand(subject);
+      const narrow = compile(filter.operand, compileLeaf);
+      return async (slots) => {
+        const passing = slots.slice();
+        await narrow(passing);
+        for (let slot = 0; slot < slots.length; slot++) slots[slot] ^= passing[slot];
+      };
     }
-    case 'and':
-    case 'or': {
-      const operands = filter.operands.map((operand) => combine(operand, leafTest));
-      if (filter.kind === 'and') return (subject) => operands.every((operand) => operand(subject));
-      return (subject) => operands.some((operand) => operand(subject));
+    case 'or':
+      return compile(negation({ kind: 'and', operands: filter.operands.map(negation) }), compileLeaf);
+    case 'and': {
+      const operands = filter.operands.map((operand) => compile(operand, compileLeaf));
+      return async (slots) => {
+        for (const narrow of operands) await narrow(slots);
+      };
     }
     default:
-      return leafTest(filter);
+      return compileLeaf(filter);
   }
 }
 
-function valueTest(leaf: FieldFilter, type: FieldType): Test<FieldValue> {
-  const isCollection = type === 'Collection(Edm.String)';
-  if ('condition' in leaf) {
-    if (!isCollection) refuse(`"${leaf.field}" is not a collection, so ${leaf.kind} does not apply to it`);
-    const element = combine<FieldValue>(leaf.condition, (inner) =>
-      inner.field === leaf.variable
-        ? valueTest(inner, 'Edm.String')
-        : refuse(`only "${leaf.variable}" can be used inside ${leaf.kind}, not "${inner.field}"`),
-    );
-    return (value) => ((value ?? []) as string[])[leaf.kind === 'any' ? 'some' : 'every'](element);
-  }
-  if (isCollection) refuse(`"${leaf.field}" is a collection; test it as in ${leaf.field}/any(x: x eq 'value')`);
-  if (leaf.kind === 'compare') return comparisonTest(leaf.field, type, leaf.operator, leaf.value);
-  if (type !== 'Edm.String') refuse(`"${leaf.field}" is not a string`);
-  if (leaf.kind !== 'in') return (value) => value !== null && (value as string)[leaf.kind](leaf.text);
-  const values = new Set<FieldValue>(leaf.values);
-  return (value) => values.has(value);
+/** What is too long for a column equals nothing short, whatever it is. */
+function readsLongValues(leaf: FieldFilter): boolean {
+  const isLong = (value: unknown): boolean => typeof value === 'string' && value.length > MAX_VALUE_LENGTH;
+  if (leaf.kind === 'in') return leaf.values.some(isLong);
+  return leaf.kind !== 'compare' || (leaf.operator !== 'eq' && leaf.operator !== 'ne') || isLong(leaf.value);
 }
 
-const COMPARISONS: Record<Comparison, <Value>(a: Value, b: Value) => boolean> = {
-  eq: (a, b) => a === b,
-  ne: (a, b) => a !== b,
-  gt: (a, b) => a > b,
-  ge: (a, b) => a >= b,
-  lt: (a, b) => a < b,
-  le: (a, b) => a <= b,
-};
-const LITERAL_KINDS: Partial<Record<FieldType, string>> = {
-  'Edm.String': 'string',
-  'Edm.Boolean': 'boolean',
-  'Edm.DateTimeOffset': 'date',
-};
-
-/** A null field satisfies only `eq null` and `ne` anything else. */
-function comparisonTest(field: string, type: FieldType, operator: Comparison, literal: Literal): Test<FieldValue> {
-  const compare = COMPARISONS[operator];
-  if (literal === null) {
-    if (operator !== 'eq' && operator !== 'ne') refuse(`null can be compared only with eq or ne, not ${operator}`);
-    return (value) => compare(value, null);
-  }
-  const [wanted, given] = [LITERAL_KINDS[type] ?? 'number', literal instanceof Date ? 'date' : typeof literal];
-  if (wanted !== given) {
-    const advice = given === 'string' ? `; write a ${wanted} without quotes` : '';
-    refuse(`"${field}" holds a ${wanted}, and cannot be compared with a ${given}${advice}`);
-  }
-  const test: Test<FieldValue> =
-    literal instanceof Date
-      ? (value) => compare(Date.parse(value as string), literal.getTime())
-      : (value) => compare(value, literal);
-  return (value) => (value === null ? operator === 'ne' : test(value));
+interface Condition {
+  field: LeafField;
+  test: Test<FieldValue>;
+  readsLongValues: boolean;
 }
 
-function refuse(problem: string): never {
-  throw new GristmillError('invalid', `Invalid filter: ${problem}`);
+const [FAILS, PASSES, UNKNOWN] = [0, 1, 2];
+
+/** The condition is tried once per distinct value of a page, not once per entry. */
+async function narrowByColumn(sql: Sql, view: IndexView, slots: Uint8Array, condition: Condition): Promise<void> {
+  const { field, test, readsLongValues } = condition;
+  const verdictOn = (value: FieldValue): number =>
+    readsLongValues && isLeftInEntry(value) ? UNKNOWN : test(value) ? PASSES : FAILS;
+  for await (const { base, values, choices } of view.columnPages(sql, field.name)) {
+    const verdicts = values.map(verdictOn);
+    const unknown: number[] = [];
+    for (let entry = 0; entry < choices.length; entry++) {
+      const verdict = verdicts[choices[entry]];
+      if (verdict === FAILS) slots[base + entry] = 0;
+      else if (verdict === UNKNOWN && slots[base + entry]) unknown.push(view.ids[base + entry]);
+    }
+    for (let start = 0; start < unknown.length; start += ENTRIES_PER_READ) {
+      for (const [id, { fields }] of await readEntries(sql, unknown.slice(start, start + ENTRIES_PER_READ))) {
+        if (!test(field.valueIn(fields))) slots[view.slotOf(id)] = 0;
+      }
+    }
+  }
+}
+
+function refuseField(index: IndexDefinition, path: string): never {
+  const leaves = leafFields(index.fields).filter(({ name }) => name === path || name.startsWith(`${path}/`));
+  const [first] = leaves;
+  if (first?.collection && leaves.every(({ collection }) => collection === first.collection)) {
+    refuse(`"${first.collection}" is a collection of complex values, and filters on those are not supported`);
+  }
+  if (first && first.name !== path) refuse(`"${path}" is a complex field; test a subfield, such as ${first.name}`);
+  if (first?.type.includes('Edm.GeographyPoint'))
+    refuse(`"${path}" holds geography, and filters on it are not supported`);
+  const names = columnFields(index).map(({ name }) => name);
+  return refuse(`"${path}" is not a filterable field; those are ${names.join(', ')}`);
 }

@@ -1,5 +1,6 @@
 import { GristmillError } from '../../definitions/errors.js';
 import type { Literal } from '../../definitions/query.js';
+import { LONG_INTEGER } from './value-tests.js';
 
 export type Token = { text: string; offset: number } & (
   | { kind: 'literal'; value: Literal }
@@ -59,7 +60,7 @@ function adviceFor(character: string): string {
 function toToken(text: string, offset: number, parts: Record<string, string | undefined>): Token {
   const literal = (value: Literal): Token => ({ kind: 'literal', value, text, offset });
   if (parts.string !== undefined) return literal(parts.string.replaceAll("''", "'"));
-  if (parts.number) return literal(Number(text));
+  if (parts.number) return literal(LONG_INTEGER.test(text) ? text : Number(text));
   if (parts.date) {
     const moment = new Date(`${parts.date}${parts.time ?? 'T00:00'}${parts.zone ?? 'Z'}`);
     // `Date` would roll the 30th of February over into March.

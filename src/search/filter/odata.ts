@@ -86,11 +86,11 @@ class Parser {
         return { kind: 'constant', value: first.value };
       const operator = MIRRORED.get(this.comparison()) as Comparison;
       const subject = this.next;
-      const field = this.name();
+      const field = this.path();
       if (this.accept('(')) return comparedCall(this.closed(this.call(subject)), operator, first);
       return { kind: 'compare', operator, field, value: first.value };
     }
-    const name = this.name();
+    const name = this.path();
     if (this.accept('(')) {
       const call = this.closed(this.call(first));
       return MIRRORED.has(this.next.text) ? comparedCall(call, this.comparison(), this.literal()) : call;
@@ -109,7 +109,7 @@ class Parser {
         `${name} is not supported; the functions are search.in, startswith, endswith and contains`,
       );
     }
-    const field = this.name();
+    const field = this.path();
     this.expect(',');
     const text = this.string();
     if (kind) return { kind, field, text };
@@ -141,6 +141,16 @@ class Parser {
   private comparison(): Comparison {
     if (!MIRRORED.has(this.next.text)) this.fail('eq, ne, gt, ge, lt or le');
     return this.tokens[this.at++].text as Comparison;
+  }
+
+  /** As in `Address/City`. It stops before the `/` of a lambda. */
+  private path(): string {
+    let path = this.name();
+    while (this.next.text === '/' && this.tokens[this.at + 2]?.text !== '(') {
+      this.at++;
+      path += `/${this.name()}`;
+    }
+    return path;
   }
 
   private name(): string {

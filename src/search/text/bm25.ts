@@ -1,8 +1,8 @@
 import type { Sql } from '../../store/store.js';
 import type { QueryWord } from '../analysis/query-words.js';
+import { searchableFields } from '../fields.js';
 import type { FieldStatistics, IndexView } from '../index-view.js';
 import { type Occurrences, occurrencesOfPhrase, occurrencesOfWord } from './occurrences.js';
-import { searchableFields } from './segment-format.js';
 
 const K1 = 1.2;
 const B = 0.75;

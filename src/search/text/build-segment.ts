@@ -3,8 +3,8 @@ import type { NumberedEntry } from '../../store/entries.js';
 import type { Generation } from '../../store/generations.js';
 import type { Sql } from '../../store/store.js';
 import { stemmingLanguage } from '../analysis/languages.js';
+import { columnFields, searchableFields } from '../fields.js';
 import { Inverter } from './inverter.js';
-import { columnFields, searchableFields } from './segment-format.js';
 import { SegmentWriter } from './segment-writer.js';
 import { vocabularyFor } from './vocabulary.js';
 
@@ -18,13 +18,13 @@ export async function buildSegment(sql: Sql, generation: Generation, entries: re
   const { languageField } = definition;
   const languages = entries.map(({ fields }) => stemmingLanguage(languageField && fields[languageField]));
 
-  for (const { name } of searchableFields(definition)) {
+  for (const { name, valueIn } of searchableFields(definition)) {
     const inverters = new Map(
       [...new Set(languages)].map((language) => [language, new Inverter(vocabularyFor(language))]),
     );
     const lengths: number[] = [];
     for (const [entry, { fields }] of entries.entries()) {
-      const value = (fields[name] ?? []) as string | string[];
+      const value = (valueIn(fields) ?? []) as string | string[];
       lengths.push(
         (inverters.get(languages[entry]) as Inverter).add(entry, typeof value === 'string' ? [value] : value),
       );
@@ -33,11 +33,8 @@ export async function buildSegment(sql: Sql, generation: Generation, entries: re
     segment.addLengths(name, lengths);
     for (const [language, inverter] of inverters) inverter.writeTo(segment.addTerms(name, language));
   }
-  for (const { name } of columnFields(definition)) {
-    segment.addColumn(
-      name,
-      entries.map(({ fields }) => fields[name] ?? null),
-    );
+  for (const field of columnFields(definition)) {
+    await segment.addColumn(field, [entries.map(({ fields }) => field.valueIn(fields))]);
   }
   await segment.finish();
 }

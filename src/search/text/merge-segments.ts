@@ -1,9 +1,11 @@
+import type { FieldValue } from '../../definitions/index-definition.js';
 import type { Generation } from '../../store/generations.js';
 import { deleteSegments, type SegmentRow } from '../../store/segments.js';
 import type { Sql } from '../../store/store.js';
+import { columnFields, searchableFields } from '../fields.js';
 import { ByteReader } from './bytes.js';
 import type { BlockWriter, TermBlock } from './postings.js';
-import { columnFields, isDeleted, searchableFields } from './segment-format.js';
+import { isDeleted } from './segment-format.js';
 import { SegmentReader } from './segment-reader.js';
 import { SegmentWriter } from './segment-writer.js';
 
@@ -42,13 +44,7 @@ async function writeMerged(sql: Sql, { id, definition }: Generation, inputs: rea
     id,
     Float64Array.from(await ofLiveEntries((from) => from.entries(sql))),
   );
-  for (const { name } of columnFields(definition)) {
-    const values = await ofLiveEntries(async (from) => {
-      const column = await from.column(sql, name);
-      return Array.from(column.choices, (choice) => column.values[choice]);
-    });
-    merged.addColumn(name, values);
-  }
+  for (const field of columnFields(definition)) await merged.addColumn(field, liveValues(sql, inputs, field.name));
   for (const { name } of searchableFields(definition)) {
     merged.addLengths(name, await ofLiveEntries((from) => from.lengths(sql, name)));
     const cursorsByLanguage = new Map<string, TermCursor[]>();
@@ -64,6 +60,18 @@ async function writeMerged(sql: Sql, { id, definition }: Generation, inputs: rea
     }
   }
   await merged.finish();
+}
+
+/** A page at a time. */
+async function* liveValues(sql: Sql, inputs: readonly MergeInput[], field: string): AsyncIterable<FieldValue[]> {
+  for (const { reader, renumbered } of inputs) {
+    let entry = 0;
+    for await (const { values, choices } of reader.columnPages(sql, field, () => false)) {
+      const live: FieldValue[] = [];
+      for (const choice of choices) if (renumbered[entry++] >= 0) live.push(values[choice]);
+      yield live;
+    }
+  }
 }
 
 async function mergeTerms(sql: Sql, cursors: TermCursor[], merged: SegmentWriter, writer: BlockWriter): Promise<void> {

@@ -2,8 +2,9 @@ import { GristmillError } from '../../definitions/errors.js';
 import { readPart } from '../../store/segments.js';
 import type { Sql } from '../../store/store.js';
 import { ByteReader, decodeNumbers, decodeText } from './bytes.js';
+import { type ColumnPage, decodeColumnPage } from './columns.js';
 import { type Postings, TermBlock } from './postings.js';
-import { type Column, type Directory, decodeColumn, PART } from './segment-format.js';
+import { type Directory, PART } from './segment-format.js';
 import { floorIndex } from './sorted.js';
 
 export interface TermMatch {
@@ -13,6 +14,7 @@ export interface TermMatch {
 
 /** Reads one segment. Its parts never change, so those that cover every entry are kept once read. */
 export class SegmentReader {
+  keptColumnBytes = 0;
   private readonly kept = new Map<string, unknown>();
 
   constructor(
@@ -34,10 +36,23 @@ export class SegmentReader {
     return this.keep(sql, PART.lengths(field), decode, () => new Uint32Array(this.size));
   }
 
-  /** Nulls for a field that was added after the segment was written. */
-  column(sql: Sql, field: string): Promise<Column> {
-    const absent = (): Column => ({ values: [null], choices: new Uint32Array(this.size) });
-    return this.keep(sql, PART.column(field), (bytes) => decodeColumn(bytes, this.size), absent);
+  /** Nulls for a field that was added after the segment was written. A page is kept if `mayKeep` says so. */
+  async *columnPages(sql: Sql, field: string, mayKeep: () => boolean): AsyncIterable<ColumnPage> {
+    const parse = (bytes: Uint8Array): number[] => JSON.parse(decodeText(bytes));
+    for (const [page, size] of (await this.keep(sql, PART.pageSizes(field), parse, () => [this.size])).entries()) {
+      const name = PART.column(field, page);
+      if (this.kept.has(name)) {
+        yield this.kept.get(name) as ColumnPage;
+        continue;
+      }
+      const bytes = page === 0 ? await readPart(sql, this.id, name) : await this.part(sql, name);
+      const decoded = bytes ? decodeColumnPage(bytes, size) : { values: [null], choices: new Uint32Array(size) };
+      if (mayKeep()) {
+        this.kept.set(name, decoded);
+        this.keptColumnBytes += bytes?.length ?? 0;
+      }
+      yield decoded;
+    }
   }
 
   async block(sql: Sql, field: string, language: string, block: number): Promise<TermBlock> {

@@ -1,9 +1,10 @@
-import type { FieldValue } from '../../definitions/index-definition.js';
+import type { FieldDefinition, FieldValue } from '../../definitions/index-definition.js';
 import { insertParts, insertSegment } from '../../store/segments.js';
 import { reserveIds, type Sql } from '../../store/store.js';
 import { encodeNumbers } from './bytes.js';
+import { ColumnWriter } from './columns.js';
 import { BlockWriter } from './postings.js';
-import { type Directory, encodeColumn, PART } from './segment-format.js';
+import { type Directory, PART } from './segment-format.js';
 
 /** Collects the parts of a new segment. `save` may be called at any time to free the memory they take. */
 export class SegmentWriter {
@@ -26,8 +27,18 @@ export class SegmentWriter {
     this.unsaved.push([PART.lengths(field), encodeNumbers(lengths)]);
   }
 
-  addColumn(field: string, values: readonly FieldValue[]): void {
-    this.unsaved.push([PART.column(field), encodeColumn(values)]);
+  /** `runs` give the value of every entry, in order. */
+  async addColumn({ name, key }: FieldDefinition, runs: AsyncIterable<FieldValue[]> | FieldValue[][]): Promise<void> {
+    const sizes: number[] = [];
+    const writer = new ColumnWriter(key === true, (page, size) => {
+      this.unsaved.push([PART.column(name, sizes.push(size) - 1), page]);
+    });
+    for await (const values of runs) {
+      for (const value of values) writer.add(value);
+      if (sizes.length > 0) await this.save();
+    }
+    writer.flush();
+    if (sizes.length > 1) this.unsaved.push([PART.pageSizes(name), Buffer.from(JSON.stringify(sizes))]);
   }
 
   /** The caller flushes the writer after its last term. */

@@ -2,6 +2,7 @@ import type { NumberedEntry } from '../../store/entries.js';
 import type { Generation } from '../../store/generations.js';
 import { listSegments, saveTombstones } from '../../store/segments.js';
 import type { Sql } from '../../store/store.js';
+import { searchableFields } from '../fields.js';
 import { buildSegment } from './build-segment.js';
 import { nextMerge } from './merge-policy.js';
 import { mergeSegments } from './merge-segments.js';
@@ -9,8 +10,9 @@ import { markDeleted } from './segment-format.js';
 import { SegmentReader } from './segment-reader.js';
 import { floorIndex } from './sorted.js';
 
-/** Bounds the memory that inverting takes. */
+/** These bound the memory that inverting takes: entries, and characters of searchable text. */
 const MAX_NEW_SEGMENT_SIZE = 10_000;
+const MAX_NEW_SEGMENT_TEXT = 2 ** 24;
 
 /** `removed` ascends. */
 export async function updateSegments(
@@ -20,14 +22,25 @@ export async function updateSegments(
   added: readonly NumberedEntry[],
 ): Promise<void> {
   await bury(sql, generation, removed);
-  for (let start = 0; start < added.length; start += MAX_NEW_SEGMENT_SIZE) {
-    await buildSegment(sql, generation, added.slice(start, start + MAX_NEW_SEGMENT_SIZE));
-  }
+  for (const entries of inSegments(generation, added)) await buildSegment(sql, generation, entries);
   for (;;) {
     const run = nextMerge(await listSegments(sql, generation.id));
     if (!run) return;
     await mergeSegments(sql, generation, run);
   }
+}
+
+function* inSegments({ definition }: Generation, added: readonly NumberedEntry[]): Iterable<NumberedEntry[]> {
+  const searched = searchableFields(definition);
+  let entries: NumberedEntry[] = [];
+  let characters = 0;
+  for (const entry of added) {
+    for (const { valueIn } of searched) characters += String(valueIn(entry.fields)).length;
+    if (entries.push(entry) < MAX_NEW_SEGMENT_SIZE && characters < MAX_NEW_SEGMENT_TEXT) continue;
+    yield entries;
+    [entries, characters] = [[], 0];
+  }
+  if (entries.length > 0) yield entries;
 }
 
 async function bury(sql: Sql, generation: Generation, removed: readonly number[]): Promise<void> {

@@ -21,11 +21,11 @@ export class VectorView {
     private readonly slots: Int32Array,
   ) {}
 
-  /** `previous`, of the same field, lends the blocks that have not changed. */
+  /** `previous` lends the blocks that have not changed. */
   static async open(sql: Sql, view: IndexView, field: string, previous?: VectorView): Promise<VectorView> {
     const column = { generation: view.generation.id, field };
     const listed = await listVectorBlocks(sql, column);
-    const lent = previous?.view.generation.id === view.generation.id ? previous.blocks : [];
+    const lent = previous?.view.generation.id === view.generation.id && previous.field === field ? previous.blocks : [];
     const known = new Map(lent.map((block) => [block.block, block]));
     const changed = listed
       .filter(({ block, version }) => known.get(block)?.version !== version)

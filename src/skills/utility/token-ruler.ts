@@ -56,5 +56,6 @@ function furthest(tokensIn: (distance: number) => number, budget: number, most: 
     const halves = attempt > 4 && attempt % 2 === 1;
     guess = halves ? Math.min((fitting + tooFar) / 2, fitting * 2) : (distance * (budget + 0.5)) / Math.max(tokens, 1);
   }
-  return fitting;
+  // Part of a word may take more tokens than all of it, so the rest of the text may fit after all.
+  return fitting < most && most < fitting * 2 && tokensIn(most) <= budget ? most : fitting;
 }

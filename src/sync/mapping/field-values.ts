@@ -54,7 +54,6 @@ export function compileFieldWriter(field: FieldDefinition): FieldWriter {
 /** `path` names a subfield as a filter does: `Address/City`. */
 function fieldConverter(field: FieldDefinition, path: string): Converter {
   if (field.type === 'Edm.String') return toText;
-  if (isVectorField(field)) return guarded(field, path, (value) => Array.from(toVector(value, field) ?? []));
   const type = field.type.replace(/^Collection\((.*)\)$/, '$1') as ElementType;
   const convert = type === 'Edm.ComplexType' ? complexConverter(field, path) : SIMPLE_CONVERTERS[type];
   const element = type === 'Edm.String' ? toText : guarded(field, path, convert);
