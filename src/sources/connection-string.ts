@@ -1,3 +1,4 @@
+import type { DataSourceDefinition } from '../definitions/data-source.js';
 import { GristmillError } from '../definitions/errors.js';
 
 const PAIR = /([^=;]+)=\s*(?:"((?:[^"]|"")*)"\s*|'((?:[^']|'')*)'\s*|\{((?:[^}]|\}\})*)\}\s*|([^;]*))(?:;[;\s]*|$)/y;
@@ -24,6 +25,12 @@ export class ConnectionString {
     }
   }
 
+  static of(pairs: Iterable<readonly [string, string]>): ConnectionString {
+    const made = new ConnectionString('');
+    for (const [name, value] of pairs) made.pairs.set(keyOf(name), { name, value });
+    return made;
+  }
+
   /** The value under the first of these synonyms that has one. */
   get(...names: readonly string[]): string | undefined {
     for (const name of names) this.asked.add(keyOf(name));
@@ -46,11 +53,13 @@ export class ConnectionString {
   /** Refuses any name that nothing has asked for: it may be a misspelt demand for encryption. */
   refuseOthers(ignored: readonly string[] = []): void {
     this.get(...ignored);
-    const other = [...this.pairs].find(([key]) => !this.asked.has(key))?.[1].name;
-    if (other === undefined) return;
+    const pairs = [...this.pairs];
+    const at = pairs.findIndex(([key]) => !this.asked.has(key));
+    if (at < 0) return;
     // What follows a ; in an unquoted password looks like a name.
-    const previous = [...this.pairs.keys()][[...this.pairs.keys()].indexOf(keyOf(other)) - 1] ?? '';
-    const setting = /password|pwd|secret/.test(previous) ? 'the setting after its password' : `"${other}"`;
+    const followsSecret = /password|pwd|secret/.test(pairs[at - 1]?.[0] ?? '');
+    const { name } = pairs[at][1];
+    const setting = followsSecret || !/^[a-z _-]+$/i.test(name) ? `a setting (number ${at + 1})` : `"${name}"`;
     throw connectionError(`has ${setting}, which is not supported`);
   }
 }
@@ -67,4 +76,10 @@ export function connectionError(problem: string): GristmillError {
 export function httpUrl(text: string, setting: string): URL {
   if (/^https?:\/\//i.test(text) && URL.canParse(text)) return new URL(text);
   throw connectionError(`must have an http or https URL for ${setting}`);
+}
+
+export function connectionStringOf({ credentials }: DataSourceDefinition): string {
+  const text = credentials.connectionString?.trim();
+  if (!text || /^<(redacted|unchanged)>$/.test(text)) throw connectionError('is missing from credentials');
+  return text;
 }

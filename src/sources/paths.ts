@@ -1,6 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 
+/** The names of the files that hold definitions. The first group is the kind. */
+export const DEFINITION_FILE = /^(data[-_]?source|skillset|indexer|index)([-_. \d].*)?\.jsonc?$/i;
+
 export function isWithin(path: string, root: string): boolean {
   return path === root || path.startsWith(childPath(root, ''));
 }

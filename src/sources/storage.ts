@@ -39,11 +39,11 @@ export function encodeBlobName(name: string): string {
 }
 
 /** The names of the folders that `container.query` goes through. */
-export function queriedFolders({ name, container }: DataSourceDefinition): string[] {
+export function queriedFolders({ container }: DataSourceDefinition): string[] {
   const folders = (container.query ?? '').split(/[/\\]/).filter((folder) => folder !== '' && folder !== '.');
   if (!folders.includes('..')) return folders;
   const problem = `container.query "${container.query}" must name a folder within "${container.name}", without ..`;
-  throw new GristmillError('invalid', `Data source "${name}": ${problem}`);
+  throw new GristmillError('invalid', problem);
 }
 
 export type NameFilter = (name: string) => boolean;

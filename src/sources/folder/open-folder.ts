@@ -3,13 +3,11 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import type { DataSourceDefinition } from '../../definitions/data-source.js';
 import { GristmillError } from '../../definitions/errors.js';
 import type { IndexerConfiguration } from '../../definitions/indexer.js';
-import { canonicalPath, isWithin } from '../paths.js';
+import { canonicalPath, DEFINITION_FILE, isWithin } from '../paths.js';
 import type { FileSource, SourceItem, SourceSettings } from '../source.js';
 import { encodeBlobName, extensionFilter, queriedFolders } from '../storage.js';
 import { LocalFiles } from './local-files.js';
 import { fingerprintOf } from './read-file.js';
-
-const DEFINITION_FILE = /^((data-?source|skillset|indexer|index)(\W.*)?|gristmill)\.jsonc?$/i;
 
 /** A source of type `folder`, or the `mount` that stands in for another. */
 export function openFolder(
@@ -18,15 +16,14 @@ export function openFolder(
   settings: SourceSettings,
   mount: string | undefined,
 ): FileSource {
-  const { name, container } = definition;
+  const { container } = definition;
   const top = canonicalPath(mount ?? resolve(settings.baseFolder, container.name));
   const root = canonicalPath(join(top, ...queriedFolders(definition)));
-  const subject = `Data source "${name}"`;
   if (!isWithin(root, top))
-    throw new GristmillError('invalid', `${subject}: container.query "${container.query}" is a link out of ${top}`);
-  if (!existsSync(root)) throw new GristmillError('notFound', `${subject}: the folder ${root} does not exist`);
+    throw new GristmillError('invalid', `container.query "${container.query}" is a link out of ${top}`);
+  if (!existsSync(root)) throw new GristmillError('notFound', `the folder ${root} does not exist`);
   if (mount && !statSync(root).isDirectory())
-    throw new GristmillError('invalid', `${subject}: ${root} is a file. Mount the folder that holds it`);
+    throw new GristmillError('invalid', `${root} is a file. Mount the folder that holds it`);
 
   const definitions = canonicalPath(settings.baseFolder);
   const hasExtension = extensionFilter(configuration);
@@ -35,9 +32,13 @@ export function openFolder(
     ownPaths: settings.ownPaths.map(canonicalPath),
     // A container has no notion of ignored files, and test data is often ignored.
     listsIgnored: mount !== undefined,
-    admits: ({ folder, name }) => hasExtension(name) && !(folder === definitions && DEFINITION_FILE.test(name)),
+    admits: ({ folder, name }) => hasExtension(name) && !(folder === definitions && isDefinition(name)),
     addressOf: (path) => addressOf(definition, path, relative(top, path)),
   });
+}
+
+function isDefinition(name: string): boolean {
+  return DEFINITION_FILE.test(name) || name === 'gristmill.json';
 }
 
 /** `path` is canonical. Outside the mount, or without one, the file is taken to lie in the queried folder. */

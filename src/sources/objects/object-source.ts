@@ -1,0 +1,139 @@
+// Containers and buckets. What differs between them is in an `ObjectStore`.
+import { GristmillError } from '../../definitions/errors.js';
+import { causeOf } from '../remote-errors.js';
+import { emptyListing, type FileSource, type Listing, type SourceItem } from '../source.js';
+import { type NameFilter, type StorageFacts, storageNodes } from '../storage.js';
+
+const FOLDERS_AT_ONCE = 8;
+/** Each is a request of its own, so that no connection idles while slow skills work through a large file. */
+const RANGE_BYTES = 8 * 1024 * 1024;
+const PIECE_BYTES = 256 * 1024;
+
+export interface StoredObject {
+  key: string;
+  size: number;
+  etag: string;
+  modified: Date | undefined;
+}
+
+export interface ObjectPage {
+  objects: StoredObject[];
+  /** Each ends in a slash. */
+  prefixes: string[];
+}
+
+export interface ObjectDetails extends Omit<StorageFacts, 'name' | 'size'> {
+  metadata: Record<string, string> | undefined;
+}
+
+export interface ObjectRange {
+  bytes: Uint8Array;
+  etag: string | undefined;
+  /** An HTTP `Content-Range`. */
+  range: string | undefined;
+}
+
+export interface ObjectStore {
+  /** Of the container or bucket. It holds no secret, and does not end in a slash. */
+  readonly url: string;
+  /** What lies directly below `prefix`, which is empty or ends in a slash. */
+  pages(prefix: string): AsyncIterable<ObjectPage>;
+  details(key: string, wanted: (name: string) => boolean): Promise<ObjectDetails>;
+  /** The range may reach past the object's end. */
+  download(key: string, offset: number, count: number): Promise<ObjectRange>;
+  /** Whether the error says that one object does not exist. */
+  isGone(error: unknown): boolean;
+  close(): void;
+}
+
+export class ObjectSource implements FileSource {
+  readonly root: string;
+  readonly innerRoots: readonly string[] = [];
+
+  constructor(
+    private readonly store: ObjectStore,
+    private readonly folders: readonly string[],
+    private readonly admits: NameFilter,
+  ) {
+    this.root = [store.url, ...folders].join('/');
+  }
+
+  async *list(): AsyncIterable<Listing> {
+    const waiting = [this.folders.map((folder) => `${folder}/`).join('')];
+    const underWay: Promise<Listing>[] = [];
+    while (waiting.length + underWay.length > 0) {
+      for (const prefix of waiting.splice(Math.max(0, waiting.length - (FOLDERS_AT_ONCE - underWay.length))))
+        underWay.push(this.listFolder(prefix, waiting));
+      yield await (underWay.shift() as Promise<Listing>);
+    }
+  }
+
+  private async listFolder(prefix: string, waiting: string[]): Promise<Listing> {
+    const folder = `${this.store.url}/${prefix}`.slice(0, -1);
+    const listing = emptyListing(folder);
+    try {
+      for await (const { objects, prefixes } of this.store.pages(prefix)) {
+        for (const below of prefixes) waiting.push(below);
+        for (const { key, size, etag, modified } of objects) {
+          const name = key.slice(prefix.length);
+          // S3 keeps an ETag through a change of metadata.
+          const fingerprint = `${etag} ${modified?.getTime()}`;
+          // An object without a name marks a folder.
+          if (name && this.admits(name))
+            listing.items.push({ folder, name, path: `${folder}/${name}`, size, fingerprint });
+        }
+      }
+      // Unlike a disk, a service that answers is there.
+      listing.occupied = true;
+    } catch (error) {
+      listing.unreadable.push({ id: folder, message: `cannot be listed (${causeOf(error)})` });
+    }
+    return listing;
+  }
+
+  async read(item: SourceItem, limit: number = Number.POSITIVE_INFINITY): Promise<Uint8Array> {
+    const pieces: Uint8Array[] = [];
+    for await (const bytes of this.ranges(item, limit)) pieces.push(bytes);
+    return Buffer.concat(pieces);
+  }
+
+  async *stream(item: SourceItem): AsyncIterable<Uint8Array> {
+    for await (const bytes of this.ranges(item, Number.POSITIVE_INFINITY)) {
+      for (let at = 0; at < bytes.length; at += PIECE_BYTES) yield bytes.subarray(at, at + PIECE_BYTES);
+    }
+  }
+
+  private async *ranges(item: SourceItem, limit: number): AsyncIterable<Uint8Array> {
+    let firstEtag: string | undefined;
+    for (let offset = 0, end = Math.min(item.size, limit); offset < end; ) {
+      const count = Math.min(RANGE_BYTES, limit - offset);
+      const { bytes, etag, range } = await this.ask(item, (key) => this.store.download(key, offset, count));
+      firstEtag ??= etag;
+      if (etag !== firstEtag) throw new GristmillError('unavailable', 'the file changed while it was read');
+      // It may have been replaced since it was listed.
+      end = Math.min(Number(range?.split('/')[1] ?? bytes.length), limit);
+      if (bytes.length < Math.min(count, end - offset))
+        throw new GristmillError('unavailable', 'cannot be read (the download broke off)');
+      yield bytes.subarray(0, end - offset);
+      offset += bytes.length;
+    }
+  }
+
+  async describe(item: SourceItem, wanted: (name: string) => boolean): Promise<Record<string, unknown>> {
+    const { metadata, ...details } = await this.ask(item, (key) => this.store.details(key, wanted));
+    return { ...metadata, ...storageNodes({ name: item.name, size: item.size, ...details }) };
+  }
+
+  private async ask<Answer>({ path }: SourceItem, request: (key: string) => Promise<Answer>): Promise<Answer> {
+    try {
+      return await request(path.slice(this.store.url.length + 1));
+    } catch (cause) {
+      if (this.store.isGone(cause)) throw Object.assign(new Error(`${path} no longer exists`), { code: 'ENOENT' });
+      throw new GristmillError('unavailable', `cannot be read (${causeOf(cause)})`, { cause });
+    }
+  }
+
+  async close(): Promise<void> {
+    this.store.close();
+  }
+}
