@@ -14,7 +14,7 @@ export type { Hit, SearchOptions } from './library/search.js';
 export type { Evaluation } from './search/evaluation/evaluate.js';
 export type { Metrics } from './search/evaluation/metrics.js';
 export type { Highlight } from './search/highlight.js';
-export { type CustomSkill, defineSkill } from './skills/remote/define-skill.js';
+export { type BatchContext, type CustomSkill, defineSkill, type RecordContext } from './skills/remote/define-skill.js';
 export type { AzureCredential } from './sources/registry.js';
 export type { Inspection } from './sync/indexer/inspect.js';
 export type { ResetReport } from './sync/indexer/reset.js';

@@ -56,7 +56,9 @@ export class Enrichment {
     this.calls?.push({ skill: step.name, context: formatPath(context.path), inputs, ...result });
     result.warnings?.forEach(this.warnerFor(step.name));
     if (result.error !== undefined) return this.fail(step, result.error);
-    for (const { name, target } of step.outputs) context.attach(target, result.outputs[name], step.name);
+    for (const { name, target } of step.outputs) {
+      context.attach(target, Object.hasOwn(result.outputs, name) ? result.outputs[name] : undefined, step.name);
+    }
     return true;
   }
 

@@ -28,7 +28,6 @@ export interface LedgerRow {
 /** What a parent's documents came to, as of the last time it was read to its end. */
 export interface Parts {
   documents: number;
-  orphans: number;
   stale: number;
   /** Whether some had the same key. */
   repeats: boolean;
@@ -37,7 +36,7 @@ export interface Parts {
 }
 
 export function partsOf(row: LedgerRow | undefined): Parts {
-  return row?.parts ? JSON.parse(row.parts) : { documents: 0, orphans: 0, stale: 0, repeats: false };
+  return row?.parts ? JSON.parse(row.parts) : { documents: 0, stale: 0, repeats: false };
 }
 
 /** One for each index of the pipeline, in order. */
@@ -144,6 +143,23 @@ export function countBuilt(sql: Sql): Promise<{ pipeline: string; generations: s
     `SELECT pipeline, generations, count(*) AS documents FROM items WHERE state IN ('indexed', 'orphan')
      GROUP BY pipeline, generations`,
   );
+}
+
+/** The ids of documents that are gone from the source and still in the index. */
+export async function listOrphans(sql: Sql, pipeline: string): Promise<number[]> {
+  const rows = await sql.all<{ id: number }>("SELECT id FROM items WHERE pipeline = ? AND state = 'orphan'", pipeline);
+  return rows.map(({ id }) => id);
+}
+
+/** Orphans whose key now belongs to a document that the source has, be it marked as deleted. */
+export async function listSuperseded(sql: Sql, pipeline: string): Promise<number[]> {
+  const rows = await sql.all<{ id: number }>(
+    `SELECT id FROM items WHERE pipeline = ? AND state = 'orphan' AND coalesce(key, name) IN (
+       SELECT coalesce(key, name) FROM items WHERE pipeline = ? AND state IN ('indexed', 'skipped'))`,
+    pipeline,
+    pipeline,
+  );
+  return rows.map(({ id }) => id);
 }
 
 export interface Origin {

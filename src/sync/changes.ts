@@ -1,6 +1,6 @@
 import { childPath, isWithin, lineageOf } from '../sources/paths.js';
 import type { Listing, Source, SourceItem } from '../sources/source.js';
-import { countRows, type LedgerRow, listFolders, partsOf, readFolder } from '../store/ledger.js';
+import { countRows, type LedgerRow, listFolders, readFolder } from '../store/ledger.js';
 import type { Freshness } from './freshness.js';
 import { errorAbout, type Job, type Outcome, skippedOutcome, warningAbout } from './job.js';
 
@@ -42,11 +42,9 @@ export async function* compare(job: Job, source: Source, freshness: Freshness): 
   const waitingListOf = (path: string): Change[] | undefined =>
     doubted.size > 0 ? doubted.get(lineageOf(path).find((above) => doubted.has(above)) ?? '') : undefined;
   let hasItems = false;
-  let orphans = 0;
   function addRemoval(changes: Change[], folder: string, row: LedgerRow): void {
-    const known = freshness.keepsOrphans ? orphansOf(row) : undefined;
-    if (known === undefined) changes.push({ kind: 'removal', folder, row });
-    else orphans += known;
+    const isKnown = row.state === 'orphan' || row.fingerprint === GONE;
+    if (!isKnown || !freshness.keepsOrphans) changes.push({ kind: 'removal', folder, row });
   }
 
   for await (const listing of source.list()) {
@@ -82,13 +80,6 @@ export async function* compare(job: Job, source: Source, freshness: Freshness): 
     for (const row of rows) addRemoval(changes, folder, row);
     yield { changes, settled: [] };
   }
-  yield { changes: [], settled: [{ counts: { orphans } }] };
-}
-
-/** Undefined unless the row is already on record as gone. */
-function orphansOf(row: LedgerRow): number | undefined {
-  if (row.state === 'orphan') return 1;
-  return row.fingerprint === GONE ? partsOf(row).orphans : undefined;
 }
 
 function compareFolder(
@@ -100,7 +91,7 @@ function compareFolder(
   const byName = new Map(rows.map((row) => [row.name, row]));
   const changes: Change[] = [];
   const settled = listing.skipped.map(({ id, message }) => skippedOutcome(id, message));
-  const counts = { unchanged: 0, orphans: 0, stale: 0 };
+  const counts = { unchanged: 0, stale: 0 };
   for (const item of listing.items) {
     const row = byName.get(item.name);
     byName.delete(item.name);

@@ -25,13 +25,9 @@ export class Freshness {
   }
 
   canKeep(row: LedgerRow): boolean {
-    const { keepsStale, keepsOrphans } = this.standard;
+    const { keepsStale } = this.standard;
     if (row.generations !== this.generations || row.definition === '') return false;
-    if (row.state === 'parent') {
-      const { orphans, stale } = partsOf(row);
-      if ((orphans > 0 && !keepsOrphans) || (stale > 0 && !keepsStale)) return false;
-    }
-    return keepsStale || !this.isStale(row);
+    return keepsStale || !(this.isStale(row) || (row.state === 'parent' && partsOf(row).stale > 0));
   }
 
   isStale(row: LedgerRow): boolean {
@@ -39,14 +35,13 @@ export class Freshness {
   }
 
   /** Adds the documents of a row that is kept. */
-  countKept(row: LedgerRow, counts: Pick<JobCounts, 'unchanged' | 'orphans' | 'stale'>): void {
+  countKept(row: LedgerRow, counts: Pick<JobCounts, 'unchanged' | 'stale'>): void {
     if (row.state === 'indexed') {
       counts.unchanged++;
       if (this.isStale(row)) counts.stale++;
     } else if (row.state === 'parent') {
-      const { documents, orphans, stale } = partsOf(row);
+      const { documents, stale } = partsOf(row);
       counts.unchanged += documents;
-      counts.orphans += orphans;
       counts.stale += this.isStale(row) ? documents : stale;
     }
   }

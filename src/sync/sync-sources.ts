@@ -46,6 +46,8 @@ export async function syncSources(job: Job, sources: readonly Source[], settings
     const message = `the run stopped, as more documents failed than ${limits.passed} allows. -1 sets no limit`;
     job.note({ problems: [errorAbout(job.name, message)] });
   }
+  if (job.target.indexer && !limits?.passed)
+    await (await import('./orphans.js')).settleOrphans(job, freshness.keepsOrphans);
   await settings.afterChanges?.();
   for (const generation of building)
     await job.commit(async (sql) => explain(job, generation, await switchIfComplete(sql, generation)));

@@ -22,7 +22,7 @@ test('check, plan, run, search, inspect and reset work together', async () => {
     return stdout;
   };
   expect(await output('check', 'definitions', ...MOUNT)).toBe('0 errors, 0 warnings.\n');
-  expect(await output('plan', 'definitions', ...MOUNT)).toMatch(/2 to add[^]*split +2 +0/);
+  expect(await output('plan', 'definitions', ...MOUNT)).toMatch(/2 to add.*split +2 +0/s);
   const inspected = JSON.parse(
     await output('inspect', 'docs/a.csv', '--definitions', 'definitions', '--document', '2', '--json'),
   );
@@ -34,7 +34,7 @@ test('check, plan, run, search, inspect and reset work together', async () => {
     status: 'succeeded',
     added: 2,
   });
-  expect(await output('search', 'malt', '--index', 'items')).toMatch(/docs\/a\.csv[^]*Malt is roasted/);
+  expect(await output('search', 'malt', '--index', 'items')).toMatch(/docs\/a\.csv.*Malt is roasted/s);
   expect(await output('reset', 'definitions', '--document', 'b')).toBe('indexer: the next run redoes 1 document.\n');
   expect(await output('run', 'definitions', ...MOUNT)).toMatch(/1 modified, 1 unchanged/);
   expect(await output('status')).toMatch(/items: 2 documents/);

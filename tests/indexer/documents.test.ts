@@ -86,6 +86,7 @@ describe('documents with one key', () => {
       .run();
     await project.write({ 'm.csv': csv('a:edited') }).run();
     expect(pairs(await project.entries())).toEqual(['a:edited']);
+    expect(await project.run()).toMatchObject({ orphans: 0, unchanged: 1 });
   });
 });
 

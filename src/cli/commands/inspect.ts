@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { asJson } from '../../models/as-json.js';
 import type { Inspection } from '../../sync/indexer/inspect.js';
 import { positiveNumber, withGristmill } from '../command.js';
 import { addDefinitionCommand, addIndexerOption } from '../definition-flags.js';
@@ -34,20 +35,10 @@ export function addInspect(program: Command): void {
         document,
         embed,
       });
-      terminal.print(asJson(inspection), describeInspection);
+      terminal.print<Inspection>(JSON.parse(JSON.stringify(inspection, asJson)), describeInspection);
       if (inspection.error !== undefined) process.exitCode = 1;
     }),
   );
-}
-
-/** Vectors become arrays, and bytes base64. */
-function asJson(inspection: Inspection): Inspection {
-  function replace(this: Record<string, unknown>, name: string, value: unknown): unknown {
-    const original = this[name];
-    if (original instanceof Uint8Array) return Buffer.from(original).toString('base64');
-    return original instanceof Float32Array ? [...original] : value;
-  }
-  return JSON.parse(JSON.stringify(inspection, replace));
 }
 
 function brief(value: unknown): string {

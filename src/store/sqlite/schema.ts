@@ -91,6 +91,7 @@ CREATE TABLE items (
   error TEXT,
   PRIMARY KEY (pipeline, folder, name)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX orphans ON items (pipeline, state) WHERE state = 'orphan';
 
 CREATE TABLE skill_resets (
   pipeline TEXT NOT NULL,

@@ -15,6 +15,9 @@ import { partRowsOf, removeParts } from './parts.js';
 import { slotOf, vanishedCommit } from './single-item.js';
 import type { Workshop } from './workshop.js';
 
+/** The content of a document that the source marks as deleted. */
+const DELETED = 'deleted';
+
 interface Part {
   document: SourceDocument;
   key: string;
@@ -27,7 +30,7 @@ export class ParentSync {
   private readonly slot: Slot;
   private readonly seen = new NameSet();
   private readonly before: Parts;
-  private readonly parts: Parts = { documents: 0, orphans: 0, stale: 0, repeats: false };
+  private readonly parts: Parts = { documents: 0, stale: 0, repeats: false };
   private readonly readsByName = new Map<string, boolean>();
   private folder = '';
   private ordinal = 0;
@@ -68,9 +71,7 @@ export class ParentSync {
         item.size,
       );
       parent = await this.openRow();
-      await this.readAll(read);
-      if (shop.isStopping) return;
-      await shop.add(await this.closeRow(parent, read.outcome()));
+      if (await this.readAll(read)) await shop.add(await this.closeRow(parent, read.outcome()));
     } catch (error) {
       const failed = builder.failed({ ...slot, row: (parent as LedgerRow | undefined) ?? row }, messageOf(error));
       await shop.add(vanishedCommit(error, slot) ?? failed);
@@ -95,11 +96,12 @@ export class ParentSync {
     return opened;
   }
 
-  private async readAll({ batches }: PartsRead): Promise<void> {
+  /** False if the job stopped it short. */
+  private async readAll({ batches }: PartsRead): Promise<boolean> {
     try {
       for await (const batch of batches) {
+        if (this.ordinal > 0 && this.shop.isStopping) return false;
         await this.readBatch(batch);
-        if (this.shop.isStopping) break;
         await shareTurn();
       }
     } finally {
@@ -108,6 +110,7 @@ export class ParentSync {
           this.onIdle = resolve;
         });
     }
+    return !this.shop.builder.settings.signal.aborted;
   }
 
   private async readBatch(batch: readonly SourceDocument[]): Promise<void> {
@@ -126,12 +129,11 @@ export class ParentSync {
         : [];
     const rowsByName = new Map(rows.map((row) => [row.name, row]));
     for (const { document, key, name, subject } of parts) {
-      if (shop.isStopping) return;
       const row = rowsByName.get(name);
-      if (row?.state === 'orphan') this.before.orphans--;
-      else if (row?.state === 'indexed') this.before.documents--;
+      if (row?.state === 'indexed') this.before.documents--;
+      const slot = { folder, name, fingerprint: '', row, subject };
       if (document.deleted) {
-        if (row) await shop.add(removalCommit(row));
+        if (row?.content !== DELETED) await shop.add(shop.builder.deleted(slot, DELETED));
         continue;
       }
       const text = this.textOf(document);
@@ -140,7 +142,6 @@ export class ParentSync {
         this.keep(row);
         continue;
       }
-      const slot = { folder, name, fingerprint: '', row, subject };
       this.underWay++;
       await shop.admitPart(text.length, async () => {
         try {
@@ -204,10 +205,9 @@ export class ParentSync {
       // What was not read is as it was.
       this.unchanged += before.documents;
       parts.documents += before.documents;
-      parts.orphans += before.orphans;
       parts.stale += slot.row && shop.freshness.isStale(slot.row) ? before.documents : before.stale;
     }
-    const counts = { unchanged: this.unchanged, orphans: parts.orphans, stale: parts.stale };
+    const counts = { unchanged: this.unchanged, stale: parts.stale };
     if (hasFailures) return { untouched: true, counts };
     const row = {
       ...shop.builder.rowFor(slot, 'parent', ''),
@@ -225,9 +225,8 @@ export class ParentSync {
       const isSuperseded = seen.has(row.name.split(' ')[0]);
       if (isSuperseded || areDeleted || (areGone && !shop.freshness.keepsOrphans)) {
         await shop.add(removalCommit(row));
-      } else if (areGone || row.state === 'orphan') {
-        if (row.state !== 'orphan') await shop.add({ ...orphanCommit(this.folder, row), counts: {} });
-        if (isInIndex(row)) parts.orphans++;
+      } else if (areGone) {
+        if (row.state !== 'orphan') await shop.add(orphanCommit(this.folder, row));
       } else {
         this.keep(row);
         parts.repeats ||= row.name.includes(' ');

@@ -1,6 +1,6 @@
 import { folderOfParts, type LedgerRow, readPage } from '../../store/ledger.js';
 import { GONE, type Removal } from '../changes.js';
-import { isInIndex, orphanCommit, removalCommit } from '../commit.js';
+import { orphanCommit, removalCommit } from '../commit.js';
 import type { Workshop } from './workshop.js';
 
 export async function* partRowsOf({ job }: Workshop, parent: LedgerRow): AsyncIterable<LedgerRow> {
@@ -30,11 +30,8 @@ export async function settleRemoval(shop: Workshop, { folder, row }: Removal): P
     await removeParts(shop, row);
     return shop.add(removalCommit(row));
   }
-  let orphans = 0;
   for await (const part of partRowsOf(shop, row)) {
-    await shop.add(orphanCommit(folderOfParts(row.id), part));
-    if (isInIndex(part)) orphans++;
+    if (part.state !== 'orphan') await shop.add(orphanCommit(folderOfParts(row.id), part));
   }
-  const parts = JSON.stringify({ documents: 0, orphans, stale: 0, repeats: false });
-  await shop.add({ folder, row: { ...unfinished, fingerprint: GONE, parts } });
+  await shop.add({ folder, row: { ...unfinished, fingerprint: GONE, parts: null } });
 }

@@ -34,7 +34,7 @@ export async function buildSingle(
     isRead = true;
     const { content } = opened;
     if (row?.content === content && freshness.canKeep(row)) {
-      const counts = { unchanged: 0, orphans: 0, stale: 0 };
+      const counts = { unchanged: 0, stale: 0 };
       freshness.countKept(row, counts);
       const outcome = row.skipReason ? skippedOutcome(slot.subject, row.skipReason) : { counts };
       return { ...outcome, folder, row: { ...row, fingerprint, error: null } };

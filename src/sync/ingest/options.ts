@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { GristmillError } from '../../definitions/errors.js';
+import { INDEX_NAME } from '../../definitions/index-definition.js';
 import type { Progress } from '../../definitions/job.js';
 import { parseTypedReference } from '../../models/reference.js';
 import type { JobControls } from '../run-job.js';
@@ -36,7 +37,7 @@ export function maxFileBytesOf({ maxFileMegabytes = DEFAULT_MAX_FILE_MEGABYTES }
 
 /** Azure's rule for names, so that every index can be served through its API. */
 export function indexNameOf({ index = DEFAULT_INDEX }: { index?: string }): string {
-  if (/^[a-z0-9][a-z0-9_-]{0,127}$/.test(index)) return index;
+  if (INDEX_NAME.test(index)) return index;
   throw new GristmillError(
     'invalid',
     `"${index}" cannot name an index: use up to 128 lower-case letters, digits, - and _`,

@@ -6,7 +6,7 @@ import {
   type IndexDefinition,
   keyFieldOf,
 } from '../../definitions/index-definition.js';
-import type { IndexerDefinition } from '../../definitions/indexer.js';
+import { type IndexerDefinition, outputTargetOf } from '../../definitions/indexer.js';
 import type { IndexProjections, ProjectionSelector } from '../../definitions/skillset.js';
 import { compileShaping, type Reader } from '../../enrich/inputs.js';
 import { parsePath } from '../../enrich/path.js';
@@ -60,7 +60,7 @@ function parentMaker(
   const keyField = keyFieldOf(index);
   const explicit = new Map<FieldDefinition, Reader>();
   for (const mapping of indexer.outputFieldMappings) {
-    const { sourceFieldName: source, targetFieldName: target = source.split('/').at(-1) as string } = mapping;
+    const [source, target] = [mapping.sourceFieldName, outputTargetOf(mapping)];
     const [read, convert] = [compileShaping({ source }, []), converterOf(mapping)];
     explicit.set(fieldNamed(index, target), (tree, warn) => {
       const value = read(tree, warn) ?? undefined;

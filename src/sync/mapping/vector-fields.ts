@@ -1,5 +1,6 @@
 import { GristmillError } from '../../definitions/errors.js';
 import { type IndexDefinition, isVectorField } from '../../definitions/index-definition.js';
+import { outputTargetOf } from '../../definitions/indexer.js';
 import type { PipelineDefinition } from '../../definitions/pipeline.js';
 import { pathsRead } from '../../enrich/inputs.js';
 import { equalButForCase, type Path, passesThrough } from '../../enrich/path.js';
@@ -17,8 +18,8 @@ export function withVectorModels(
 ): IndexDefinition {
   const { outputFieldMappings, targetIndexName } = indexer;
   const mappings = [
-    ...(targetIndexName === index.name ? outputFieldMappings : []).map(({ sourceFieldName, targetFieldName }) => {
-      return { name: targetFieldName ?? (sourceFieldName.split('/').at(-1) as string), source: sourceFieldName };
+    ...(targetIndexName === index.name ? outputFieldMappings : []).map((mapping) => {
+      return { name: outputTargetOf(mapping), source: mapping.sourceFieldName };
     }),
     ...(skillset?.indexProjections?.selectors ?? []).flatMap((one) =>
       one.targetIndexName === index.name ? one.mappings : [],
