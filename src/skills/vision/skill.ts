@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
 import { IMAGE_SHAPE } from '../../crack/parsing/image-shape.js';
+import { choice } from '../../definitions/schemas/values.js';
 import { type ModelChoices, required, type SkillResult, type SkillValues } from '../../definitions/skill.js';
 import type { SkillDefinition } from '../../definitions/skillset.js';
 import { type LabelScore, Tagger } from '../../models/image/tagger.js';
@@ -8,7 +9,7 @@ import { TAGGING_MODEL, TAGGING_TASK } from '../../models/image/task.js';
 import { languageKey, languageName } from '../../models/translate/languages.js';
 import { type ChatModel, chatCompletion, chatStandIn } from '../remote/chat-client.js';
 import type { Skill } from '../services.js';
-import { asksFor, nameAmong, noOutput } from '../text/common.js';
+import { asksFor, noOutput } from '../text/common.js';
 import { languageCodeSchema } from '../translation/language-code.js';
 import { categoriesOf } from './categories.js';
 import { type Feature, OUTPUTS } from './outputs.js';
@@ -20,8 +21,8 @@ const WITHOUT_A_MODEL: Feature[] = ['adult', 'brands', 'faces', 'objects'];
 
 const schema = z.strictObject({
   defaultLanguageCode: languageCodeSchema.default('en'),
-  visualFeatures: z.array(nameAmong(FEATURES)).default([]),
-  details: z.array(nameAmong(['celebrities', 'landmarks'])).default([]),
+  visualFeatures: z.array(choice(FEATURES)).default([]),
+  details: z.array(choice(['celebrities', 'landmarks'])).default([]),
 });
 type Parameters = z.infer<typeof schema>;
 
