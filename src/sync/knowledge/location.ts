@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { GristmillError, messageOf } from '../../definitions/errors.js';
 import type { PipelineDefinition } from '../../definitions/pipeline.js';
@@ -35,7 +36,9 @@ export function locationOf(
     isLocal: false,
     async open() {
       const [tables, blobs] = await Promise.all([import('./azure/tables.js'), import('./azure/blobs.js')]);
-      const access = { azureCredential, identity, signal };
+      const access = { azureCredential, identity, signal: AbortSignal.any([signal]) };
+      // Each call under way listens to it.
+      setMaxListeners(0, access.signal);
       return { table: new tables.AzureTables(connection, access), container: new blobs.AzureBlobs(connection, access) };
     },
   };
