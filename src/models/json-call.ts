@@ -1,4 +1,5 @@
 // A call to an endpoint that the user named. No message holds a header's value or any of the URL's query.
+import { setMaxListeners } from 'node:events';
 import { type ErrorCode, GristmillError } from '../definitions/errors.js';
 import { once } from '../definitions/once.js';
 import { asJson } from './as-json.js';
@@ -81,6 +82,8 @@ export async function callJson(endpoint: JsonEndpoint, request: unknown, signal:
   }
 
   if (endpoint.token) headers.authorization = `Bearer ${await endpoint.token().catch(explain)}`;
+  // Every call under way listens to it, and Node would warn of a leak at the eleventh.
+  setMaxListeners(0, signal);
   const body = JSON.stringify(request, asJson);
   const attempt = () => exchange({ ...endpoint, headers }, body, signal);
   const { response, text, isWhole } = await withRetries(attempt, signal, endpoint.retry).catch(explain);
@@ -105,15 +108,18 @@ async function exchange(
   body: string,
   stop: AbortSignal,
 ): Promise<{ response: Response; text: string; isWhole: boolean }> {
-  // Node 20 may collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to, which then never fires.
-  const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(new DOMException('timed out', 'TimeoutError')), timeoutMs);
+  stop.throwIfAborted();
+  // On Node 20, `AbortSignal.any` leaves something on `stop` for every call, and may lose a timeout to the collector.
+  const call = new AbortController();
+  const abort = (): void => call.abort(stop.reason);
+  stop.addEventListener('abort', abort);
+  const timer = setTimeout(() => call.abort(new DOMException('timed out', 'TimeoutError')), timeoutMs);
   const init: RequestInit = {
     method,
     headers: { ...headers, 'content-type': 'application/json', accept: 'application/json' },
     body,
     redirect: 'manual',
-    signal: AbortSignal.any([stop, deadline.signal]),
+    signal: call.signal,
   };
   try {
     let response = await fetch(url, init);
@@ -127,6 +133,7 @@ async function exchange(
     return { response, ...(await readText(await ensureOk(response), MOST_REPLY_MB * 2 ** 20)) };
   } finally {
     clearTimeout(timer);
+    stop.removeEventListener('abort', abort);
   }
 }
 

@@ -19,7 +19,7 @@ const MOST_TOKENS = 8000;
 const TIMEOUT_MS = 60_000;
 /** What a server answers when it is one of the texts that it refuses. */
 const REFUSALS = [400, 413, 422];
-const DIMENSIONS = new Map([
+export const DIMENSIONS = new Map([
   ['text-embedding-ada-002', { least: 1536, most: 1536 }],
   ['text-embedding-3-small', { least: 1, most: 1536 }],
   ['text-embedding-3-large', { least: 1, most: 3072 }],
