@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { basename, join, relative, sep } from 'node:path';
-import { GristmillError } from '../definitions/errors.js';
-import { KINDS, type Kind } from '../definitions/file-names.js';
+import { GristmillError, hasCode } from '../definitions/errors.js';
+import { KINDS, type Kind, kindOfFile } from '../definitions/file-names.js';
 import { type FieldDefinition, INDEX_NAME, isVectorField } from '../definitions/index-definition.js';
 import type { PipelineDefinition } from '../definitions/pipeline.js';
 import { POLICY_PREFIX } from '../definitions/schemas/data-source.js';
@@ -29,9 +28,15 @@ export async function writeDefaultDefinitions(folder: string, options: InitOptio
   const documents = relative(target, canonicalPath(source)).replaceAll(sep, '/') || '.';
   const definitions = inAzureForm(defaultPipeline(indexNameOf({ index }), model, documents));
   const paths = KINDS.map((kind) => join(target, `${kind}.json`));
-  const taken = paths.find((path) => existsSync(path));
-  if (taken) throw new GristmillError('invalid', `${taken} exists already, and init overwrites nothing`);
-  await mkdir(target, { recursive: true });
+  await mkdir(target, { recursive: true }).catch((error: unknown) => {
+    throw hasCode(error, 'EEXIST', 'ENOTDIR') ? new GristmillError('invalid', `${target} is not a folder`) : error;
+  });
+  const taken = (await readdir(target)).find(kindOfFile);
+  if (taken)
+    throw new GristmillError(
+      'invalid',
+      `${join(target, taken)} exists already: give init a folder without definitions`,
+    );
   for (const [at, kind] of KINDS.entries()) await writeFile(paths[at], readableJson(definitions[kind]), { flag: 'wx' });
   return paths;
 }

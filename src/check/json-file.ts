@@ -106,6 +106,11 @@ export class JsonFile {
     const root = parseTree(this.parsableText(), errors, { allowTrailingComma: true });
     if (root && errors.length === 0) return root;
     const [{ offset, error }] = errors;
+    if (/^(```|POST |PUT )/.test(this.text.slice(offset)))
+      throw new SyntaxFault(
+        offset,
+        'the file must hold the JSON alone, without a code fence or the lines of a request',
+      );
     const code = printParseErrorCode(error);
     throw new SyntaxFault(offset, `this is not valid JSON: ${SYNTAX_FAULTS[code] ?? code}`);
   }
@@ -116,7 +121,8 @@ export class JsonFile {
     const scanner = createScanner(text, true);
     const placeholder = new RegExp(PLACEHOLDER.source, 'y');
     const pieces: string[] = [];
-    let [depth, copied] = [0, 0];
+    const closers: string[] = [];
+    let copied = 0;
     while (scanner.getPosition() < text.length) {
       scanner.scan();
       const offset = scanner.getTokenOffset();
@@ -126,11 +132,12 @@ export class JsonFile {
         this.unquoted.add(offset);
         scanner.setPosition(offset + found.length);
       } else if (text[offset] === '{' || text[offset] === '[') {
-        if (++depth > MAX_DEPTH)
-          throw new SyntaxFault(offset, `the file is nested too deeply: the limit is ${MAX_DEPTH} levels`);
-      } else if (text[offset] === '}' || text[offset] === ']') {
-        depth = Math.max(0, depth - 1);
+        closers.push(text[offset] === '{' ? '}' : ']');
+      } else if (text[offset] === closers.at(-1)) {
+        closers.pop();
       }
+      if (closers.length > MAX_DEPTH)
+        throw new SyntaxFault(offset, `the file is nested too deeply: the limit is ${MAX_DEPTH} levels`);
       const token = text.slice(offset, scanner.getPosition());
       const mended = found
         ? `"${found.slice(1, -1)}"`

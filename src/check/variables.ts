@@ -5,6 +5,8 @@ export const PLACEHOLDER = /\{\{ {0,8}([A-Za-z_][\w.-]{0,127}) {0,8}\}\}/g;
 
 /** A shorter value may be an ordinary word, and is concealed only where a message quotes it. */
 const DISTINCTIVE_LENGTH = 8;
+/** Less of a value's start is shared with too much else, as `https://` is. */
+const TELLING_START = 16;
 
 /** The variables that may give a placeholder its value, in order. */
 function spellingsOf(name: string): string[] {
@@ -41,15 +43,24 @@ export class Variables {
     });
   }
 
-  /** Puts the placeholders back for any values that a message repeats. */
+  /** Puts the placeholders back for any values that a message repeats, whole or cut short. */
   conceal(message: string): string {
-    if (this.used.size === 0) return message;
-    const patterns = [...this.used.keys()]
-      .sort((a, b) => b.length - a.length)
-      .map((value) => {
-        const literal = value.replace(/[^\w]/g, '\\$&');
-        return value.length >= DISTINCTIVE_LENGTH ? literal : `(?<=["/])${literal}(?![\\w-])`;
-      });
-    return message.replace(new RegExp(patterns.join('|'), 'g'), (value) => this.used.get(value) as string);
+    const longestFirst = [...this.used].sort(([a], [b]) => b.length - a.length);
+    let [shown, at] = ['', 0];
+    while (at < message.length) {
+      const found = longestFirst.find(([value]) => repeatedLength(value, message, at) > 0);
+      shown += found ? found[1] : message[at];
+      at += found ? repeatedLength(found[0], message, at) : 1;
+    }
+    return shown;
   }
+}
+
+/** How much of `value` the message gives away at that offset. */
+function repeatedLength(value: string, message: string, at: number): number {
+  let length = 0;
+  while (length < value.length && value[length] === message[at + length]) length++;
+  if (length < value.length) return length >= TELLING_START ? length : 0;
+  const standsAlone = /["/.]/.test(message[at - 1] ?? '') && !/[\w-]/.test(message[at + length] ?? '');
+  return length >= DISTINCTIVE_LENGTH || standsAlone ? length : 0;
 }

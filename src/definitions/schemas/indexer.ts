@@ -43,7 +43,7 @@ const configuration = z
     failOnUnprocessableDocument: flag,
     indexStorageMetadataOnlyForOversizedDocuments: flag,
     allowSkillsetToReadFileData: flag,
-    queryTimeout: z.string().regex(/^\d+:[0-5]\d:[0-5]\d$/, 'must be hh:mm:ss, such as 00:05:00'),
+    queryTimeout: optionalText,
     convertHighWaterMarkToRowVersion: flag,
     disableOrderByHighWaterMarkColumn: flag,
     assumeOrderByHighWaterMarkColumn: flag,

@@ -27,8 +27,8 @@ function complaintOf(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.input === undefined && issue.code !== 'custom') return 'is missing';
   if (issue.code === 'invalid_type') return `must be ${NOUNS[issue.expected] ?? issue.expected}`;
   if (issue.code === 'invalid_value') {
-    if (typeof issue.input !== 'string') return `must be one of ${quoted(issue.values)}`;
-    return `cannot be "${issue.input.slice(0, 100)}"${suggestionFor(issue.input, issue.values.map(String))}`;
+    if (typeof issue.input !== 'string' || issue.input.length > 60) return `must be one of ${quoted(issue.values)}`;
+    return `cannot be "${issue.input}"${suggestionFor(issue.input, issue.values.map(String))}`;
   }
   if (issue.code !== 'too_small' && issue.code !== 'too_big') return undefined;
   const [side, open, bound] =
