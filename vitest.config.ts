@@ -9,7 +9,9 @@ const shared = {
 export default defineConfig({
   test: {
     projects: [
-      { test: { ...shared, name: 'offline', include: ['tests/**/*.test.ts'], exclude: ['tests/real/**'] } },
+      { test: { ...shared, name: 'offline', include: ['tests/**/*.test.ts'], exclude: ['tests/{real,services}/**'] } },
+      // These start PostgreSQL, MariaDB and moto, which .ci/install-services installs.
+      { test: { ...shared, name: 'services', include: ['tests/services/**/*.test.ts'] } },
       // These need models from the hub, and some need sample documents: see docs/development.md.
       { test: { ...shared, name: 'real', include: ['tests/real/**/*.test.ts'], testTimeout: 900_000 } },
     ],

@@ -32,5 +32,5 @@ jobs:
           cache-dependency-path: |
             package-lock.json
             vendor/package-lock.json
-      # The sample documents are not in this repository.
+      # It installs the servers that tests need. The sample documents are not in this repository.
       - run: .ci/run --without-samples

@@ -1,16 +1,18 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 
-/** The names of the files that hold definitions. The first group is the kind. */
-export const DEFINITION_FILE = /^(data[-_]?source|skillset|indexer|index)([-_. \d].*)?\.jsonc?$/i;
+export function isS3Url(path: string): boolean {
+  return path.startsWith('s3://');
+}
 
 export function isWithin(path: string, root: string): boolean {
   return path === root || path.startsWith(childPath(root, ''));
 }
 
-/** `join` for paths that are already clean, at a fraction of its cost. */
+/** `join` for paths and URLs that are already clean, at a fraction of its cost. */
 export function childPath(folder: string, name: string): string {
-  return folder.endsWith(sep) ? folder + name : folder + sep + name;
+  const separator = sep !== '/' && folder.includes('://') ? '/' : sep;
+  return folder.endsWith(separator) ? folder + name : folder + separator + name;
 }
 
 /** `path` and the folders above it, nearest first. */

@@ -9,6 +9,8 @@ export interface SourceItem {
   fingerprint: string;
 }
 
+export type ItemFilter = (item: SourceItem) => boolean;
+
 /** All that a source has in one folder, not counting its subfolders. */
 export interface Listing {
   folder: string;

@@ -3,6 +3,7 @@ import { extname } from 'node:path';
 import type { DataSourceDefinition } from '../definitions/data-source.js';
 import { GristmillError } from '../definitions/errors.js';
 import type { IndexerConfiguration } from '../definitions/indexer.js';
+import type { ItemFilter } from './source.js';
 
 export const MD5_NODE = 'metadata_storage_content_md5';
 export const SAS_NODE = 'metadata_storage_sas_token';
@@ -46,14 +47,12 @@ export function queriedFolders({ container }: DataSourceDefinition): string[] {
   throw new GristmillError('invalid', problem);
 }
 
-export type NameFilter = (name: string) => boolean;
-
 /** Exclusion wins. An extension may be written in any case, and as `.pdf`, `pdf` or `*.pdf`. */
-export function extensionFilter(configuration: IndexerConfiguration): NameFilter {
+export function extensionFilter(configuration: IndexerConfiguration): ItemFilter {
   const [indexed, excluded] = [configuration.indexedFileNameExtensions, configuration.excludedFileNameExtensions].map(
     (list) => (list?.toLowerCase().match(/[^\s,;]+/g) ?? []).map((one) => one.replace(/^\*?\.?/, '.')),
   );
-  return (name) => {
+  return ({ name }) => {
     const ends = (extension: string): boolean => name.toLowerCase().endsWith(extension);
     return !excluded.some(ends) && (indexed.length === 0 || indexed.some(ends));
   };

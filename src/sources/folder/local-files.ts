@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { lstatSync } from 'node:fs';
 import { once } from '../../definitions/once.js';
 import { shareTurn } from '../../processes/turns.js';
-import type { FileSource, Listing, SourceItem } from '../source.js';
+import type { FileSource, ItemFilter, Listing, SourceItem } from '../source.js';
 import { CONTENT_TYPE_NODE, MD5_NODE, storageNodes } from '../storage.js';
 import { FolderSource } from './folder-source.js';
 import { streamSettledFile } from './read-file.js';
@@ -14,7 +14,7 @@ export interface LocalSettings {
   root: string;
   ownPaths: readonly string[];
   listsIgnored?: boolean;
-  admits(item: SourceItem): boolean;
+  admits: ItemFilter;
   /** The `metadata_storage_path` of a file. */
   addressOf(path: string): string;
 }

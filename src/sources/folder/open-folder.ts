@@ -2,8 +2,9 @@ import { existsSync, lstatSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import type { DataSourceDefinition } from '../../definitions/data-source.js';
 import { GristmillError } from '../../definitions/errors.js';
+import { kindOfFile } from '../../definitions/file-names.js';
 import type { IndexerConfiguration } from '../../definitions/indexer.js';
-import { canonicalPath, DEFINITION_FILE, isWithin } from '../paths.js';
+import { canonicalPath, isWithin } from '../paths.js';
 import type { FileSource, SourceItem, SourceSettings } from '../source.js';
 import { encodeBlobName, extensionFilter, queriedFolders } from '../storage.js';
 import { LocalFiles } from './local-files.js';
@@ -32,13 +33,13 @@ export function openFolder(
     ownPaths: settings.ownPaths.map(canonicalPath),
     // A container has no notion of ignored files, and test data is often ignored.
     listsIgnored: mount !== undefined,
-    admits: ({ folder, name }) => hasExtension(name) && !(folder === definitions && isDefinition(name)),
+    admits: (item) => hasExtension(item) && !(item.folder === definitions && isDefinition(item.name)),
     addressOf: (path) => addressOf(definition, path, relative(top, path)),
   });
 }
 
 function isDefinition(name: string): boolean {
-  return DEFINITION_FILE.test(name) || name === 'gristmill.json';
+  return kindOfFile(name) !== undefined || name === 'gristmill.json';
 }
 
 /** `path` is canonical. Outside the mount, or without one, the file is taken to lie in the queried folder. */

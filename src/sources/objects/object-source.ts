@@ -1,8 +1,9 @@
 // Containers and buckets. What differs between them is in an `ObjectStore`.
 import { GristmillError } from '../../definitions/errors.js';
+import type { Problem } from '../../definitions/job.js';
 import { causeOf } from '../remote-errors.js';
-import { emptyListing, type FileSource, type Listing, type SourceItem } from '../source.js';
-import { type NameFilter, type StorageFacts, storageNodes } from '../storage.js';
+import { emptyListing, type FileSource, type ItemFilter, type Listing, type SourceItem } from '../source.js';
+import { type StorageFacts, storageNodes } from '../storage.js';
 
 const FOLDERS_AT_ONCE = 8;
 /** Each is a request of its own, so that no connection idles while slow skills work through a large file. */
@@ -36,7 +37,7 @@ export interface ObjectRange {
 export interface ObjectStore {
   /** Of the container or bucket. It holds no secret, and does not end in a slash. */
   readonly url: string;
-  /** What lies directly below `prefix`, which is empty or ends in a slash. */
+  /** What starts with `prefix`, as far as the next slash, in order. */
   pages(prefix: string): AsyncIterable<ObjectPage>;
   details(key: string, wanted: (name: string) => boolean): Promise<ObjectDetails>;
   /** The range may reach past the object's end. */
@@ -53,7 +54,7 @@ export class ObjectSource implements FileSource {
   constructor(
     private readonly store: ObjectStore,
     private readonly folders: readonly string[],
-    private readonly admits: NameFilter,
+    private readonly admits: ItemFilter,
   ) {
     this.root = [store.url, ...folders].join('/');
   }
@@ -68,27 +69,46 @@ export class ObjectSource implements FileSource {
     }
   }
 
+  /** The root as a name in its parent, since it may be one object. Undefined for a whole container. */
+  async listRoot(): Promise<Listing | undefined> {
+    const only = this.folders.at(-1);
+    if (only === undefined) return undefined;
+    const key = this.folders.join('/');
+    const listing = { ...emptyListing(this.root.slice(0, -only.length - 1)), only };
+    try {
+      for await (const { objects } of this.store.pages(key)) {
+        // Of the keys that start with it, it comes first.
+        if (objects[0]?.key === key) this.add(listing, only, objects[0]);
+        if (objects.length > 0) break;
+      }
+      listing.occupied = listing.items.length > 0;
+    } catch (error) {
+      listing.unreadable.push(unlistable(this.root, error));
+    }
+    return listing;
+  }
+
   private async listFolder(prefix: string, waiting: string[]): Promise<Listing> {
-    const folder = `${this.store.url}/${prefix}`.slice(0, -1);
-    const listing = emptyListing(folder);
+    const listing = emptyListing(`${this.store.url}/${prefix}`.slice(0, -1));
     try {
       for await (const { objects, prefixes } of this.store.pages(prefix)) {
         for (const below of prefixes) waiting.push(below);
-        for (const { key, size, etag, modified } of objects) {
-          const name = key.slice(prefix.length);
-          // S3 keeps an ETag through a change of metadata.
-          const fingerprint = `${etag} ${modified?.getTime()}`;
-          // An object without a name marks a folder.
-          if (name && this.admits(name))
-            listing.items.push({ folder, name, path: `${folder}/${name}`, size, fingerprint });
-        }
+        // An object without a name marks a folder.
+        for (const object of objects)
+          if (object.key !== prefix) this.add(listing, object.key.slice(prefix.length), object);
       }
       // Unlike a disk, a service that answers is there.
       listing.occupied = true;
     } catch (error) {
-      listing.unreadable.push({ id: folder, message: `cannot be listed (${causeOf(error)})` });
+      listing.unreadable.push(unlistable(listing.folder, error));
     }
     return listing;
+  }
+
+  private add({ folder, items }: Listing, name: string, { size, etag, modified }: StoredObject): void {
+    // S3 keeps an ETag through a change of metadata.
+    const item = { folder, name, path: `${folder}/${name}`, size, fingerprint: `${etag} ${modified?.getTime()}` };
+    if (this.admits(item)) items.push(item);
   }
 
   async read(item: SourceItem, limit: number = Number.POSITIVE_INFINITY): Promise<Uint8Array> {
@@ -136,4 +156,8 @@ export class ObjectSource implements FileSource {
   async close(): Promise<void> {
     this.store.close();
   }
+}
+
+function unlistable(folder: string, error: unknown): Problem {
+  return { id: folder, message: `cannot be listed (${causeOf(error)})` };
 }

@@ -12,7 +12,11 @@ import type { ObjectStore } from './object-source.js';
 const FALLBACK_REGION = 'us-east-1';
 
 /** What `connectionString` leaves open comes from the standard AWS configuration. */
-export async function openS3Store(Bucket: string, connectionString: string, signal: AbortSignal): Promise<ObjectStore> {
+export async function openS3Store(
+  Bucket: string,
+  connectionString: string,
+  signal?: AbortSignal,
+): Promise<ObjectStore> {
   const client = await clientOf(configurationOf(connectionString));
   const options = { abortSignal: signal };
   const url = `s3://${Bucket}`;
