@@ -2,7 +2,8 @@
 import { relative, resolve, sep } from 'node:path';
 import { digestOf } from '../../definitions/digest.js';
 import { FolderSource } from '../../sources/folder/folder-source.js';
-import { canonicalPath, isWithin, lineageOf } from '../../sources/paths.js';
+import { IngestedPrefix } from '../../sources/objects/ingested-prefix.js';
+import { canonicalPath, isS3Url, isWithin, lineageOf } from '../../sources/paths.js';
 import type { Source } from '../../sources/source.js';
 import type { SourceRow } from '../../store/sources.js';
 import type { IngestOptions } from './options.js';
@@ -15,7 +16,7 @@ export class NamedSources {
   /** Earlier sources whose path, as it was named, now leads to one of this run's. */
   readonly superseded: { old: SourceRow; by: SourceRow }[];
 
-  /** `paths` are absolute. */
+  /** `paths` are absolute, or S3 URLs. */
   constructor(paths: readonly string[], options: IngestOptions, known: readonly SourceRow[]) {
     const named = byPath(paths.map((path) => rowFor(path, options)));
     const before = byPath(known);
@@ -46,7 +47,11 @@ export class NamedSources {
     for (const { old } of this.superseded) innerRoots.delete(old.path);
     const waysToIngested = new Set(this.all.flatMap(({ path }) => lineageOf(path)));
     const surroundings = { ownPaths, ingested: byPath(this.all), waysToIngested };
-    return [...innerRoots].map(([root, inner]) => new FolderSource(rows.get(root) as SourceRow, surroundings, inner));
+    return [...innerRoots].map(([root, inner]) =>
+      isS3Url(root)
+        ? new IngestedPrefix(root, surroundings.ingested)
+        : new FolderSource(rows.get(root) as SourceRow, surroundings, inner),
+    );
   }
 }
 
@@ -55,6 +60,7 @@ function byPath(rows: readonly SourceRow[]): Map<string, SourceRow> {
 }
 
 function rowFor(named: string, { include = [], exclude = [] }: IngestOptions): SourceRow {
+  if (isS3Url(named)) return { path: named, include: [...include], exclude: [...exclude] };
   const path = canonicalPath(named);
   // A glob is relative to the source, but a shell completes it from the working folder: both readings count.
   const readingsOf = (glob: string): string[] => {

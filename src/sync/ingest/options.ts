@@ -56,6 +56,21 @@ export function localPaths(paths: string | readonly string[]): string[] {
   return [...new Set(list.map((path) => resolve(path)))];
 }
 
+/** Absolute paths, and S3 URLs that do not end in a slash. */
+export function sourcePaths(paths: string | readonly string[]): string[] {
+  const list = typeof paths === 'string' ? [paths] : paths;
+  const isUrl = (path: string): boolean => /^s3:\/\//i.test(path);
+  const urls = [...new Set(list.filter(isUrl).map(s3UrlOf))];
+  return urls.length > 0 && list.every(isUrl) ? urls : [...localPaths(list.filter((path) => !isUrl(path))), ...urls];
+}
+
+function s3UrlOf(text: string): string {
+  const [, bucket, prefix] = text.match(/^s3:\/\/([\w.-]+)((?:\/[^/]+)*)\/?$/i) ?? [];
+  if (!bucket) refuse('An S3 source is written s3://BUCKET/PREFIX, and takes its keys from the AWS configuration');
+  if (prefix.includes('*')) refuse(`${text} has a glob: name the prefix, and give the glob to --include`);
+  return `s3://${bucket}${prefix}`;
+}
+
 function refuse(problem: string): never {
   throw new GristmillError('invalid', problem);
 }
