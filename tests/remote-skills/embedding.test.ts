@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { TINY_DIMENSIONS, writeTinyModel } from '../models/tiny-model.js';
 import { skill } from '../support/definitions.js';
 import { AzureEmbeddingServer, embeddingOf } from '../support/endpoints.js';
 import { around, credentialGiving, errorsOf, messagesOf, outputsOf, projectOf } from './support.js';
@@ -92,6 +94,21 @@ test.each([
   expect((await outputsOf(project)).cat).toEqual(near([...embeddingOf('cat', 6), 0, 0]));
   expect(JSON.stringify(server.calls)).not.toContain('made-up-key');
   expect((await project.mill.search('cat', { index: 'items', mode: 'vector' })).hits[0].id).toBe('r0');
+});
+
+test('a local model stands in, windows long text, and is not outside', async () => {
+  const texts = ['cat', ' dog'.repeat(8001)];
+  const project = await projectOf(embed({ ...UNFILLED, dimensions: 256 }), texts, vectorField(256));
+  await writeTinyModel(join(project.root, 'tiny'));
+  async function run() {
+    const args = ['run', 'definitions', '--mount', 'docs=docs', '--model', 'mine=./tiny', '--json'];
+    return JSON.parse((await project.cli(args, { GRISTMILL_MODELS: join(project.root, 'models') })).stdout);
+  }
+  expect(await run()).toMatchObject({ added: 2, errors: [] });
+  expect((await outputsOf(project)).cat.filter(Boolean)).toHaveLength(TINY_DIMENSIONS);
+  const edited = { ...embed({ ...UNFILLED, dimensions: 256 }), inputs: [{ name: 'text', source: '/document/id' }] };
+  project.define(around(edited, vectorField(256)));
+  expect(await run()).toMatchObject({ modified: 2, stale: 0 });
 });
 
 test('a stand-in with longer vectors is refused', async () => {

@@ -28,6 +28,13 @@ test.each([
     'skill.js',
     "sloppy = require('node:path').basename('/!'); module.exports = async ({ text }) => ({ out: text + sloppy });",
   ],
+  [
+    'skill.mjs',
+    `#!/usr/bin/env node
+    import { createRequire } from 'node:module';
+    const require = createRequire(import.meta.url), __dirname = '/!';
+    export default ({ text }) => ({ out: text + require('node:path').basename(__dirname) });`,
+  ],
   ['skill.cjs', "exports.shout = ({ text }) => ({ out: text + '!' });"],
   ['skill.ts', "enum Mark { Loud = '!' } export default ({ text }: { text: string }) => ({ out: text + Mark.Loud });"],
   [
@@ -92,10 +99,15 @@ test('a throw, a crash and a hang each cost one document, and printing spoils no
   const source = `export default ({ text }: { text: string }) => {
     console.log('printed', text);
     if (text === 'throw') throw new Error('no good');
-    if (text === 'crash') process.exit(3);
+    if (text === 'crash') exitLeavingChild();
     while (text === 'hang');
     return { out: text };
-  };`;
+  };
+  function exitLeavingChild() {
+    const untilGone = 'setInterval(() => process.kill(' + process.ppid + ', 0), 200)';
+    require('node:child_process').spawn(process.execPath, ['-e', untilGone], { stdio: 'inherit' });
+    process.exit(3);
+  }`;
   const project = await projectWith({ 'skill.ts': source }, ['a', 'throw', 'crash', 'hang', 'b'], { timeout: 'PT5S' });
   const { stdout, stderr } = await project.cli(['run', 'definitions', '--mount', 'docs=docs', '--json']);
   const errors = messagesOf(JSON.parse(stdout).errors);

@@ -2,6 +2,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { integer } from '../../definitions/schemas/values.js';
 import { ANY_NAME, type BatchRunner, optional, type SkillResult, type SkillValues } from '../../definitions/skill.js';
 import type { SkillDefinition } from '../../definitions/skillset.js';
 import { ProcessPool } from '../../processes/pool.js';
@@ -19,7 +20,7 @@ const parametersSchema = z.strictObject({
   export: z.string().optional(),
   parameters: z.record(z.string(), z.unknown()).default({}),
   timeout: timeoutUpTo(3600).prefault('PT30S'),
-  degreeOfParallelism: z.int().min(1).max(MOST_PROCESSES).optional(),
+  degreeOfParallelism: integer(1, MOST_PROCESSES).optional(),
 });
 
 type Parameters = z.output<typeof parametersSchema>;

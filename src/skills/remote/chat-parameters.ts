@@ -1,8 +1,13 @@
 import { z } from 'zod';
+import { choice, integer } from '../../definitions/schemas/values.js';
 import { CALL_PARAMETERS, endpointUrl, headerValue } from './parameters.js';
 
-/** Azure's pages write `json_schema` and `pass-through`, and its SDKs `jsonSchema` and `passThrough`. */
-const camelCase = z.string().transform((text) => text.replace(/[_-](\w)/g, (_all, letter) => letter.toUpperCase()));
+// Azure's SDKs have the first spellings, and its pages the others.
+const formatType = choice(['text', 'jsonObject', 'jsonSchema'], {
+  json_object: 'jsonObject',
+  json_schema: 'jsonSchema',
+});
+const behavior = choice(['error', 'drop', 'passThrough'], { 'pass-through': 'passThrough' });
 const members = z.record(z.string(), z.unknown());
 
 const membersOrTheirJson = z.preprocess((given, context) => {
@@ -16,7 +21,7 @@ const membersOrTheirJson = z.preprocess((given, context) => {
 
 const responseFormat = z
   .strictObject({
-    type: camelCase.pipe(z.enum(['text', 'jsonObject', 'jsonSchema'])).default('text'),
+    type: formatType.default('text'),
     jsonSchemaProperties: z
       .strictObject({
         name: z.string().default('response'),
@@ -43,7 +48,7 @@ export const chatParameters = z
       .strictObject({
         model: z.string().optional(),
         temperature: z.number().min(0).default(0.7),
-        maxTokens: z.int().min(1).optional(),
+        maxTokens: integer(1).optional(),
         frequencyPenalty: z.number().min(-2).max(2).optional(),
         presencePenalty: z.number().min(-2).max(2).optional(),
         seed: z.int().optional(),
@@ -51,7 +56,7 @@ export const chatParameters = z
       })
       .prefault({}),
     extraParameters: members.default({}),
-    extraParametersBehavior: camelCase.pipe(z.enum(['error', 'drop', 'passThrough'])).default('error'),
+    extraParametersBehavior: behavior.default('error'),
     responseFormat: responseFormat.prefault({}),
   })
   .refine(({ apiKey, authIdentity }) => !(apiKey && authIdentity), {

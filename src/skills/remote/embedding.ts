@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { digestOf } from '../../definitions/digest.js';
 import { GristmillError } from '../../definitions/errors.js';
 import { once } from '../../definitions/once.js';
+import { integer, optionalText } from '../../definitions/schemas/values.js';
 import { type BatchRunner, type ModelChoices, required, type SkillResult } from '../../definitions/skill.js';
 import type { SkillDefinition } from '../../definitions/skillset.js';
 import { requestEmbeddings } from '../../models/endpoint.js';
@@ -28,9 +29,9 @@ export const DIMENSIONS = new Map([
 const parametersSchema = z
   .strictObject({
     resourceUri: endpointUrl.optional(),
-    deploymentId: z.string().min(1).optional(),
-    modelName: z.string().min(1).optional(),
-    dimensions: z.int().min(1).optional(),
+    deploymentId: optionalText,
+    modelName: optionalText,
+    dimensions: integer(1).optional(),
     apiKey: headerValue.optional(),
     authIdentity,
   })

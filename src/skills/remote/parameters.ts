@@ -1,5 +1,6 @@
 // Parameters that several skills share. No message repeats a value, which may hold a secret.
 import { z } from 'zod';
+import { choice, identity, integer } from '../../definitions/schemas/values.js';
 
 const DURATION = /^P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?)?$/i;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
@@ -59,24 +60,17 @@ const httpHeaders = z
 
 /** Microsoft's pages also give a bare id. */
 export const authIdentity = z
-  .union([
-    z.string(),
-    z.strictObject({ '@odata.type': z.string().optional(), userAssignedIdentity: z.string().optional() }),
-  ])
-  .transform((given) => (typeof given === 'string' ? given : given.userAssignedIdentity) || undefined)
+  .preprocess((given) => (typeof given === 'string' ? { userAssignedIdentity: given } : given), identity)
+  .transform((given) => given?.userAssignedIdentity)
   .optional();
 
 /** What the chat completion skill inherits from the web skill. */
 export const CALL_PARAMETERS = {
-  httpMethod: z
-    .string()
-    .toUpperCase()
-    .pipe(z.enum(['POST', 'PUT']))
-    .default('POST'),
+  httpMethod: choice(['POST', 'PUT']).default('POST'),
   httpHeaders: httpHeaders.default({}),
   timeout: timeoutUpTo(230).prefault('PT30S'),
-  batchSize: z.int().min(1).default(1000),
-  degreeOfParallelism: z.int().min(1).max(10).default(5),
+  batchSize: integer(1).default(1000),
+  degreeOfParallelism: integer(1, 10).default(5),
   authResourceId: z.string().optional(),
   authIdentity,
 };
