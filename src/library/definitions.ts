@@ -29,15 +29,15 @@ export interface Definitions extends CheckSettings {
 
 export function checkSettingsOf(options: DefinitionOptions, opensSources: boolean = true): CheckSettings {
   const { mounts = {}, models = {}, skills = [], variables } = options;
-  const matches = (pattern: string, name: string): boolean =>
-    picomatch.isMatch(name, pattern, { bash: true, nocase: true });
+  const choices = Object.entries(models).map(([pattern, target]) => {
+    return { target, matches: picomatch(pattern, { bash: true, nocase: true }) };
+  });
   return {
     mounts: Object.fromEntries(Object.entries(mounts).map(([name, folder]) => [name, canonicalPath(folder)])),
     modelFor(...names) {
-      const patterns = Object.keys(models);
-      const exact = names.find((name) => patterns.includes(name));
-      const found = exact ?? names.map((name) => patterns.find((pattern) => matches(pattern, name))).find(Boolean);
-      return found && models[found];
+      const exact = names.find((name) => Object.hasOwn(models, name));
+      if (exact !== undefined) return models[exact];
+      return names.map((name) => choices.find(({ matches }) => matches(name))).find(Boolean)?.target;
     },
     skills: { ...SKILLS, ...registryOf(skills) },
     variables: { ...process.env, ...variables },

@@ -1,3 +1,4 @@
+import type { DataSourceDefinition } from '../../definitions/data-source.js';
 import { GristmillError } from '../../definitions/errors.js';
 import type { JobReport, Problem } from '../../definitions/job.js';
 import type { PipelineDefinition } from '../../definitions/pipeline.js';
@@ -105,7 +106,7 @@ async function sync(
       reader,
       cached: cachedSteps(pipeline.plan, cache !== undefined),
       keepsStale: cache ? cache.enableReprocessing === false : pipeline.plan.some(({ runner }) => runner.outside),
-      keepsOrphans: dataSource.dataDeletionDetectionPolicy?.kind !== 'NativeBlobSoftDeleteDeletionDetectionPolicy',
+      keepsOrphans: !deletesMissing(dataSource),
       limits: job.isRehearsal
         ? undefined
         : new FailureLimits(parameters, 'list' in opened ? FILES_PER_BATCH : RECORDS_PER_BATCH),
@@ -116,6 +117,13 @@ async function sync(
   } finally {
     await opened.close();
   }
+}
+
+function deletesMissing({ dataChangeDetectionPolicy, dataDeletionDetectionPolicy }: DataSourceDefinition): boolean {
+  return (
+    dataDeletionDetectionPolicy?.kind === 'NativeBlobSoftDeleteDeletionDetectionPolicy' ||
+    dataChangeDetectionPolicy?.kind === 'SqlIntegratedChangeTrackingPolicy'
+  );
 }
 
 /** Beside a costly skill, keeping the light ones' results costs little. By themselves they are faster to run again. */
