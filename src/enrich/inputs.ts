@@ -37,12 +37,6 @@ export function pathsRead(shaping: Shaping): Path[] {
   return paths;
 }
 
-/** Changes each missing member of `values` to null, so that a shaped object has the same members in every document. */
-export function withNulls(values: SkillValues): SkillValues {
-  for (const name in values) values[name] ??= null;
-  return values;
-}
-
 function inputsReader(inputs: readonly InputDefinition[], contexts: readonly Path[]): ScopedReader<SkillValues> {
   const readers = inputs.map((input) => ({ name: input.name, read: shapingReader(input, contexts) }));
   // Copying own members keeps a name such as `__proto__` an ordinary one.
@@ -59,7 +53,7 @@ function shapingReader(shaping: Shaping, contexts: readonly Path[]): ScopedReade
     return sourceReader(shaping.source, (path) => pathReader(path, contexts, (node) => node.value));
   const path = parsePath(shaping.sourceContext);
   const read = inputsReader(shaping.inputs, [...contexts, path]);
-  return pathReader(path, contexts, (node, { nodes, warn }) => withNulls(read({ nodes: [...nodes, node], warn })));
+  return pathReader(path, contexts, (node, { nodes, warn }) => read({ nodes: [...nodes, node], warn }));
 }
 
 function sourceReader(source: string, readerOf: (path: Path) => ScopedReader): ScopedReader {

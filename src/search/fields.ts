@@ -31,8 +31,16 @@ export function leafFields(fields: readonly FieldDefinition[]): LeafField[] {
   });
 }
 
+/** A field may be named `constructor`. This is faster than asking whether the member is the object's own. */
 function memberOf(values: Fields, name: string): FieldValue {
-  return Object.hasOwn(values, name) ? (values[name] ?? null) : null;
+  const value = values[name] ?? null;
+  return typeof value === 'function' ? null : value;
+}
+
+/** Roughly how many characters a value takes. */
+export function lengthOf(value: FieldValue): number {
+  if (Array.isArray(value)) return value.reduce((sum: number, one) => sum + lengthOf(one) + 1, 0);
+  return typeof value === 'string' ? value.length : 8;
 }
 
 export function isCollection({ type }: FieldDefinition): boolean {

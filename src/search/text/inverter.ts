@@ -33,7 +33,8 @@ export class Inverter {
   writeTo(writer: BlockWriter): void {
     const { starts, grouped } = this.groupByTerm();
     const { terms } = this.vocabulary;
-    const present = [...terms.keys()].filter((number) => starts[number] < starts[number + 1]);
+    const present: number[] = [];
+    for (let number = 0; number < terms.length; number++) if (starts[number] < starts[number + 1]) present.push(number);
     for (const number of present.sort((a, b) => (terms[a] < terms[b] ? -1 : 1))) {
       const end = starts[number + 1];
       for (let at = starts[number]; at < end; ) {

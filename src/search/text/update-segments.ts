@@ -2,7 +2,7 @@ import type { NumberedEntry } from '../../store/entries.js';
 import type { Generation } from '../../store/generations.js';
 import { listSegments, saveTombstones } from '../../store/segments.js';
 import type { Sql } from '../../store/store.js';
-import { searchableFields } from '../fields.js';
+import { lengthOf, searchableFields } from '../fields.js';
 import { buildSegment } from './build-segment.js';
 import { nextMerge } from './merge-policy.js';
 import { mergeSegments } from './merge-segments.js';
@@ -35,7 +35,7 @@ function* inSegments({ definition }: Generation, added: readonly NumberedEntry[]
   let entries: NumberedEntry[] = [];
   let characters = 0;
   for (const entry of added) {
-    for (const { valueIn } of searched) characters += String(valueIn(entry.fields)).length;
+    for (const { valueIn } of searched) characters += lengthOf(valueIn(entry.fields));
     if (entries.push(entry) < MAX_NEW_SEGMENT_SIZE && characters < MAX_NEW_SEGMENT_TEXT) continue;
     yield entries;
     [entries, characters] = [[], 0];

@@ -26,7 +26,6 @@ type Parts = Record<string, string | undefined>;
 
 /** ISO 8601 in UTC, to the millisecond. A time without a zone is in UTC. */
 export function toDate(value: unknown): string {
-  if (typeof value === 'number') misfit('is a number, which could count days, seconds or milliseconds');
   const parts = partsOf(toText(value).trim());
   if (parts.year?.length === 2) misfit('has a year of two digits, which could be in any century');
   const [month, day] = monthAndDay(parts);
@@ -42,6 +41,7 @@ function partsOf(text: string): Parts {
     const parts = spelling.exec(spaced)?.groups;
     if (parts) return parts;
   }
+  if (/^\d+(?:\.\d+)?$/.test(spaced)) misfit('is a number, which could count years, days, seconds or milliseconds');
   return misfit('is not a date such as 2024-03-31 or 2024-03-31T14:30:00+02:00');
 }
 

@@ -48,6 +48,8 @@ const PLAIN_NUMBER = /^-?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
 const DECIMAL_COMMA = /^-?\d+,\d+(?:e[+-]?\d+)?$/i;
 /** In threes, or in India's twos and a three. */
 const GROUPED = /^(-?[1-9]\d{0,2}([,.\s'’])(?:(?:\d{3}\2)*|(?:\d{2}\2)+)\d{3})(?:(?!\2)[.,](\d+))?$/;
+const FULL_WIDTH = /[！-～]/g;
+const ACCOUNTING_NEGATIVE = /^\((.+)\)$|^(.+)-$/;
 const CURRENCY_SIGN = /^(-?)\p{Sc}\s?|\s?\p{Sc}$/u;
 
 /** The number as JavaScript writes one, with every digit. */
@@ -55,7 +57,13 @@ function plainNumber(value: unknown): string {
   const given = toText(value);
   if (given.length > MAX_NUMBER_LENGTH) misfit('is not a number');
   if (PLAIN_NUMBER.test(given)) return given;
-  const text = given.trim().replace(/^\+/, '').replace('−', '-').replace(CURRENCY_SIGN, '$1');
+  const text = given
+    .trim()
+    .replace(FULL_WIDTH, (character) => character.normalize('NFKC'))
+    .replace(/^\+/, '')
+    .replace('−', '-')
+    .replace(ACCOUNTING_NEGATIVE, '-$1$2')
+    .replace(CURRENCY_SIGN, '$1');
   if (PLAIN_NUMBER.test(text)) return text;
   const grouped = GROUPED.exec(text);
   if (DECIMAL_COMMA.test(text)) return grouped ? ambiguous(text) : text.replace(',', '.');
