@@ -23,7 +23,7 @@ function quantityFinder(subcategory: string, pattern: string): Finder {
 
 export const findAges = quantityFinder(
   'Age',
-  String.raw`${NUMBER}[ -](?:(?:year|month)s?[ -]old|years of age|y/?o)|aged?(?: of| is|:)? (?<value>\d{1,3})`,
+  String.raw`${NUMBER}[ -](?:(?:year|month)s?[ -]old|years of age|y/?o)|(?:aged?(?: of| is|:)?|turn(?:ed|s|ing)) (?<value>\d{1,3})`,
 );
 
 /** The more particular come first. */

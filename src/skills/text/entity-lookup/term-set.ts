@@ -1,91 +1,98 @@
 /** Gets a term that matches the text up to `end`. */
 export type TermSink = (term: string, end: number, distance: number) => void;
 
-/** The terms from `low` to before `high`, which share their first `depth` units. */
+/** The terms that share their first `depth` units. */
 interface Branch {
-  low: number;
-  high: number;
   depth: number;
+  /** The last of those units. */
+  unit: number;
+  /** The term that has no more. */
+  whole?: string;
+  longer: string[];
+  /** Made when a search first comes here, so that a long list takes little more memory than its text. */
+  children?: Map<number, Branch>;
 }
 
 /**
  * Terms that may differ from the text by `reach` edits: insertions, deletions, changes and swaps of neighbours.
- * The sorted list serves as a trie, so a search reads only the terms whose beginnings are still within reach.
+ * They form a trie, and a search follows only the branches that are still within reach.
  */
 export class TermSet {
-  private readonly terms: string[];
+  private readonly root: Branch;
+  /** By depth, a band of the table of distances: cell `i` is for a stretch of `depth + i - reach` units. */
+  private readonly rows: Uint8Array[];
 
   constructor(
     terms: Iterable<string>,
     private readonly reach: number,
   ) {
-    this.terms = [...terms].sort();
+    this.root = { depth: 0, unit: -1, longer: [...terms] };
+    this.rows = [Uint8Array.from({ length: 2 * reach + 1 }, (_, cell) => (cell < reach ? reach + 1 : cell - reach))];
   }
 
   /** Finds every term that matches some stretch of `text` from `start` on. */
   search(text: string, start: number, sink: TermSink): void {
-    const { terms, reach } = this;
-    const tooFar = reach + 1;
-    // In a row of the table of distances, cell `i` is for a stretch of `depth + i - reach` units.
-    const firstRow = Array.from({ length: 2 * reach + 1 }, (_, cell) => (cell < reach ? tooFar : cell - reach));
-    const pending = [{ low: 0, high: terms.length, depth: 0, row: firstRow, rowBefore: firstRow }];
+    const { reach, rows } = this;
+    const pending = [this.root];
+    /** The units of the branches that lead to the current one. */
+    const path: number[] = [];
     for (let branch = pending.pop(); branch; branch = pending.pop()) {
-      const { low, depth, row, rowBefore } = branch;
+      const { depth, whole } = branch;
+      path[depth] = branch.unit;
+      const least = depth === 0 ? 0 : this.fillRow(text, start, depth, path);
+      if (least > reach) continue;
+      const row = rows[depth];
       const position = start + depth - reach;
-      if (terms[low].length === depth) {
-        for (const [cell, distance] of row.entries()) {
-          if (distance <= reach && position + cell <= text.length) sink(terms[low], position + cell, distance);
-        }
+      for (let cell = 0; whole && cell < row.length && position + cell <= text.length; cell++) {
+        if (row[cell] <= reach) sink(whole, position + cell, row[cell]);
       }
-      const lastUnit = terms[low].charCodeAt(depth - 1);
-      // With no edit to spare, a term can go on only with a unit that the text has near here.
-      const near = text.slice(Math.max(start, position - Math.min(reach, 1)), position + row.length);
-      for (const child of Math.min(...row) < reach ? this.childrenOf(branch) : this.childrenWith(branch, near)) {
-        const unit = terms[child.low].charCodeAt(depth);
-        const next: number[] = [];
-        for (let cell = 0; cell < row.length; cell++) {
-          const at = position + cell;
-          const changed = at < start ? tooFar : row[cell] + (text.charCodeAt(at) === unit ? 0 : 1);
-          const isSwap = at > start && text.charCodeAt(at - 1) === unit && text.charCodeAt(at) === lastUnit;
-          const inserted = cell > 0 ? next[cell - 1] + 1 : tooFar;
-          const deleted = cell + 1 < row.length ? row[cell + 1] + 1 : tooFar;
-          next.push(Math.min(changed, inserted, deleted, isSwap ? rowBefore[cell] + 1 : tooFar));
-        }
-        if (Math.min(...next) <= reach)
-          pending.push({ low: child.low, high: child.high, depth: depth + 1, row: next, rowBefore: row });
+      const children = childrenOf(branch);
+      if (least < reach) {
+        for (const child of children.values()) pending.push(child);
+        continue;
+      }
+      // With no edit to spare, a term can go on only as the text does.
+      const firstChild = pending.length;
+      for (let cell = 0; cell < row.length; cell++) {
+        const child = row[cell] === reach && children.get(text.charCodeAt(position + cell));
+        if (child && !pending.includes(child, firstChild)) pending.push(child);
       }
     }
   }
 
-  private childrenOf({ low, high, depth }: Branch): Branch[] {
-    const children: Branch[] = [];
-    for (let from = this.terms[low].length === depth ? low + 1 : low; from < high; ) {
-      const to = this.firstFrom(this.terms[from].charCodeAt(depth) + 1, from, high, depth);
-      children.push({ low: from, high: to, depth: depth + 1 });
-      from = to;
+  /** Gives the row's least distance. */
+  private fillRow(text: string, start: number, depth: number, path: number[]): number {
+    const { reach, rows } = this;
+    rows[depth] ??= new Uint8Array(2 * reach + 1);
+    const row = rows[depth];
+    const above = rows[depth - 1];
+    let least = reach + 1;
+    for (let cell = 0; cell < row.length; cell++) {
+      const at = start + depth - 1 - reach + cell;
+      let distance = reach + 1;
+      if (at >= start) distance = Math.min(distance, above[cell] + (text.charCodeAt(at) === path[depth] ? 0 : 1));
+      if (cell > 0) distance = Math.min(distance, row[cell - 1] + 1);
+      if (cell + 1 < row.length) distance = Math.min(distance, above[cell + 1] + 1);
+      const isSwap = at > start && text.charCodeAt(at - 1) === path[depth] && text.charCodeAt(at) === path[depth - 1];
+      if (isSwap) distance = Math.min(distance, rows[depth - 2][cell] + 1);
+      row[cell] = distance;
+      least = Math.min(least, distance);
     }
-    return children;
+    return least;
   }
+}
 
-  private childrenWith({ low, high, depth }: Branch, units: string): Branch[] {
-    const children: Branch[] = [];
-    for (let index = 0; index < units.length; index++) {
-      if (units.indexOf(units[index]) < index) continue;
-      const unit = units.charCodeAt(index);
-      const from = this.firstFrom(unit, low, high, depth);
-      if (from === high || this.terms[from].charCodeAt(depth) !== unit) continue;
-      children.push({ low: from, high: this.firstFrom(unit + 1, from, high, depth), depth: depth + 1 });
-    }
-    return children;
+function childrenOf(branch: Branch): Map<number, Branch> {
+  if (branch.children) return branch.children;
+  const depth = branch.depth + 1;
+  branch.children = new Map();
+  for (const term of branch.longer.splice(0)) {
+    if (term.length < depth) continue;
+    const unit = term.charCodeAt(branch.depth);
+    const child = branch.children.get(unit) ?? { depth, unit, whole: undefined, longer: [], children: undefined };
+    if (term.length === depth) child.whole = term;
+    else child.longer.push(term);
+    branch.children.set(unit, child);
   }
-
-  /** The first term in the range whose unit at `depth` is `unit` or above. */
-  private firstFrom(unit: number, low: number, high: number, depth: number): number {
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.terms[middle].charCodeAt(depth) >= unit) high = middle;
-      else low = middle + 1;
-    }
-    return low;
-  }
+  return branch.children;
 }

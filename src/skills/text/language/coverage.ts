@@ -4,7 +4,7 @@ import { shareTurn } from '../../../processes/turns.js';
 import { sentenceSpans } from '../../utility/sentences.js';
 import { piecesOf, type Span, spanOf } from '../spans.js';
 import { primaryLanguage, UNKNOWN } from './codes.js';
-import { isMostlyNames, plainLanguageOf } from './detect.js';
+import { plainLanguageOf, withoutNames } from './detect.js';
 
 /** A stretch of text in a language or a script that is not covered. */
 export interface ForeignSpan extends Span {
@@ -42,15 +42,14 @@ export class Coverage {
     return this.coversAll ? 'any known language' : this.languages.join(', ');
   }
 
-  /** The sentences that are plainly in another language, and the words in another script. */
+  /** The sentences that are plainly in another language, and the words in another script. A sentence too short to tell goes with the whole. */
   async foreignSpans(text: string): Promise<ForeignSpan[]> {
     if (this.coversAll) return [];
     const whole = plainLanguageOf(text);
-    if (whole && !this.has(whole)) return [{ start: 0, end: text.length, language: `"${whole}"` }];
     const spans: ForeignSpan[] = [];
     for (const { start, end } of sentenceSpans(text).flatMap((span) => piecesOf(text, LONGEST_SENTENCE, span))) {
       const sentence = text.slice(start, end);
-      const language = isMostlyNames(sentence) ? undefined : languageOf(sentence);
+      const language = languageOf(withoutNames(sentence)) ?? whole;
       if (language && !this.has(language)) spans.push({ start, end, language: `"${language}"` });
       else {
         for (const word of Array.from(sentence.matchAll(this.otherScript), spanOf)) {

@@ -13,7 +13,9 @@ const TEMPERATURE = 1.5;
 const HINT_WEIGHT = 2;
 /** Text this long that fits no language well is in one that the detector lacks, or in none. */
 const BYTES_TO_BE_SURE = 100;
-const PLAIN_SCORE = 0.9;
+const PLAIN_SCORE = 0.95;
+/** Three words, or a few characters of a script without letter case. */
+const SEVERAL_WORDS = /(?:\p{L}\p{L}\P{L}{1,9}\p{L}{0,30}){2}\p{L}|\p{Lo}[\p{Lo}\p{M}]{3}/u;
 /** Addresses, numbers and codes, which belong to no language. */
 const NOT_A_WORD = /[@\d]|:\/\/|^www\./;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=Laoo}]/u;
@@ -43,15 +45,14 @@ export function detectLanguage(text: string, expected?: string): Detection | und
 
 /** The language of a text, if there is little doubt of it. */
 export function plainLanguageOf(text: string): string | undefined {
-  const found = detectLanguage(text);
-  return found && found.score >= PLAIN_SCORE && !isMostlyNames(text) ? found.language : undefined;
+  const words = withoutNames(text);
+  const found = SEVERAL_WORDS.test(words) ? detectLanguage(words) : undefined;
+  return found && found.score >= PLAIN_SCORE ? found.language : undefined;
 }
 
-/** Such as an address or a list of authors, whose spelling says nothing of the language around it. */
-export function isMostlyNames(text: string): boolean {
-  const initials = text.match(/(?<![\p{L}\p{M}])\p{L}/gu) ?? [];
-  const capitals = text.match(/(?<![\p{L}\p{M}])\p{Lu}\p{Ll}/gu) ?? [];
-  return capitals.length > 0.6 * initials.length;
+/** Their spelling says nothing of the language around them. A text's first word stays. */
+export function withoutNames(text: string): string {
+  return text.replace(/(?<=\s)\p{Lu}\p{Ll}[\p{L}\p{M}]*/gu, '');
 }
 
 function isWord(word: string): boolean {

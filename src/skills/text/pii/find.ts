@@ -6,6 +6,7 @@ import { dateFinders } from '../entities/dates.js';
 import { type Finding, findAll, patternFinder, SCORES } from '../entities/finding.js';
 import { findAges } from '../entities/quantities.js';
 import { spanOf } from '../spans.js';
+import { findAddressBlocks } from './address-blocks.js';
 import { IDENTIFIER_FINDERS, NUMBER_FINDERS, SECRET_FINDERS } from './identifiers.js';
 
 const WORD = /[\p{L}\p{M}]+/gu;
@@ -27,7 +28,7 @@ export async function findPersonalData(text: string, language: string, names: re
     findAddresses,
   ]);
   const loose = await findAll(text, [...dateFinders(language), findAges, ...NUMBER_FINDERS]);
-  return [...exact, ...names, ...loose].map((found) =>
+  return [...exact, ...names, ...loose, ...findAddressBlocks(text, [...exact, ...names])].map((found) =>
     found.subcategory === 'Age' ? { ...found, category: 'Age', subcategory: undefined } : found,
   );
 }
