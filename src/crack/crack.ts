@@ -48,7 +48,7 @@ async function readFile(
   const out = new DocumentBuilder(task.images);
   if (bytes.length === 0 && isExtracted) return { document: await out.finish(), format: FORMATS.text };
   if (bytes.length === 0) throw new GristmillError('empty', 'the file is empty');
-  const file = new InputFile(name, bytes, task.budget, isExtracted ? options.encoding : undefined);
+  const file = new InputFile(name, bytes, task.budget, isExtracted ? options : undefined);
   const failures: GristmillError[] = [];
 
   const embed: Reading['embed'] = async (memberName, load) => {
@@ -72,7 +72,8 @@ async function readFile(
   } catch (error) {
     rethrowAsFailure(error);
   }
-  if (isExtracted) out.describe({ content_encoding: file.encoding?.toUpperCase().replace(/^ASCII$/, 'UTF-8') });
+  out.describe({ content_encoding: file.choice?.encoding.toUpperCase() });
+  for (const warning of file.choice?.warnings ?? []) out.warn(warning);
   const document = await out.finish();
   if (document.needsOcr || document.images.length > 0 || /\S/.test(document.content)) return { document, format };
   const serious = failures.find(({ code }) => code !== 'unsupported' && code !== 'empty');

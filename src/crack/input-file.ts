@@ -1,6 +1,8 @@
 import { once } from '../definitions/once.js';
 import type { CompoundFile } from './containers/compound-file.js';
 import type { ZipArchive } from './containers/zip-archive.js';
+import type { EncodingChoice } from './decode.js';
+import type { ExtractionOptions } from './extraction.js';
 import type { ExpansionBudget } from './limits.js';
 import { asBuffer } from './signatures.js';
 
@@ -10,8 +12,8 @@ const loadZip = once(() => import('./containers/zip-archive.js'));
 /** A file's bytes, and views of them that are made once for both identification and reading. */
 export class InputFile {
   readonly bytes: Buffer;
-  /** Set once the file has been read as text. */
-  encoding?: string;
+  /** Set once a file with `options` has been read as text. */
+  choice?: EncodingChoice;
   private decoded?: Promise<string>;
   private archive?: Promise<ZipArchive>;
   private compoundFile?: Promise<CompoundFile>;
@@ -20,15 +22,15 @@ export class InputFile {
     readonly name: string,
     bytes: Uint8Array,
     readonly budget: ExpansionBudget,
-    private readonly statedEncoding?: string,
+    private readonly options?: ExtractionOptions,
   ) {
     this.bytes = asBuffer(bytes);
   }
 
   text(): Promise<string> {
-    this.decoded ??= loadDecoder().then(({ decodeText, detectEncoding, encodingFor }) => {
-      this.encoding = this.statedEncoding ? encodingFor(this.bytes, this.statedEncoding) : detectEncoding(this.bytes);
-      return decodeText(this.bytes, this.encoding);
+    this.decoded ??= loadDecoder().then(({ chooseEncoding, decodeText }) => {
+      if (this.options) this.choice = chooseEncoding(this.bytes, this.options.encoding);
+      return decodeText(this.bytes, this.choice?.encoding);
     });
     return this.decoded;
   }

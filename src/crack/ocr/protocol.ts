@@ -15,7 +15,7 @@ export type OcrRequest =
 
 export interface OcrWord {
   text: string;
-  /** In the image's pixels, clockwise from the top left of the letters, which may be turned. */
+  /** In the pixels of the image as it is shown, clockwise. */
   corners: Point[];
 }
 

@@ -1,6 +1,6 @@
 import { isAscii } from 'node:buffer';
 import iconv from 'iconv-lite';
-import { encodingFor } from '../decode.js';
+import { chooseEncoding, EVIDENCE_BYTES } from '../decode.js';
 import { isText } from '../detect.js';
 import { withUnixLineEnds } from '../line-ends.js';
 import { asBuffer } from '../signatures.js';
@@ -8,8 +8,6 @@ import { asBuffer } from '../signatures.js';
 const PIECE_BYTES = 2 ** 16;
 /** How far to look, from the first byte that is not ASCII, for more of them. */
 const MOST_LOOKAHEAD_BYTES = 2 ** 22;
-/** This much of lines that are not ASCII tells their encoding. */
-const ENOUGH_EVIDENCE_BYTES = 2 ** 14;
 
 export interface DecodingOptions {
   /** Default: detected. */
@@ -43,13 +41,11 @@ async function* decoding(pieces: AsyncIterable<Buffer>, { encoding, warn }: Deco
   const waiting: Buffer[] = [];
   let [waitingBytes, evidenceBytes] = [0, 0];
 
-  function decodeWaiting(isWhole: boolean): string {
+  function decodeWaiting(): string {
     const bytes = Buffer.concat(waiting.splice(0));
-    const chosen = encodingFor(evidenceIn(bytes, isWhole), encoding);
-    if (!encoding && !isWhole && evidenceBytes < ENOUGH_EVIDENCE_BYTES && !/^utf/i.test(chosen)) {
-      warn(`the file is not UTF-8, and a few characters suggest ${chosen}. If that is wrong, set "encoding"`);
-    }
-    decoder = iconv.getDecoder(chosen);
+    const choice = chooseEncoding(bytes, encoding);
+    for (const warning of choice.warnings) warn(warning);
+    decoder = iconv.getDecoder(choice.encoding);
     return decoder.write(bytes);
   }
 
@@ -59,18 +55,10 @@ async function* decoding(pieces: AsyncIterable<Buffer>, { encoding, warn }: Deco
     else {
       waiting.push(piece);
       waitingBytes += piece.length;
-      evidenceBytes += evidenceIn(piece, true).length;
-      if (evidenceBytes >= ENOUGH_EVIDENCE_BYTES || waitingBytes >= MOST_LOOKAHEAD_BYTES) yield decodeWaiting(false);
+      for (const byte of piece) evidenceBytes += byte >> 7;
+      if (evidenceBytes >= EVIDENCE_BYTES || waitingBytes >= MOST_LOOKAHEAD_BYTES) yield decodeWaiting();
     }
   }
-  if (waiting.length > 0) yield decodeWaiting(true);
+  if (waiting.length > 0) yield decodeWaiting();
   yield decoder?.end() ?? '';
-}
-
-/** The lines that are not ASCII, which would be lost among the rest. Unless `isWhole`, it ends at a whole character. */
-function evidenceIn(bytes: Buffer, isWhole: boolean): Buffer {
-  if (bytes.includes(0) || !isText(bytes)) return isWhole ? bytes : bytes.subarray(0, bytes.length & ~3);
-  const lines = bytes.toString('latin1').split(/[\r\n]/);
-  const text = lines.filter((line) => /[\x80-\xff]/.test(line)).join('\n');
-  return Buffer.from(isWhole ? text : text.replace(/(?<=.)[\xc0-\xff][\x80-\xbf]{0,2}$/s, ''), 'latin1');
 }

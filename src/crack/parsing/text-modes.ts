@@ -1,7 +1,7 @@
 // The parsing modes that make one document of a text file.
 
 import type { ParsingSettings } from '../../definitions/indexer.js';
-import { decodeText, encodingFor } from '../decode.js';
+import { chooseEncoding, decodeText } from '../decode.js';
 import { FORMATS, formatNamed } from '../formats/registry.js';
 import { withUnixLineEnds } from '../line-ends.js';
 import { asBuffer } from '../signatures.js';
@@ -12,13 +12,16 @@ import { GARBLED } from './scan.js';
 
 export function parseText(settings: ParsingSettings, file: WholeFile): ParsedDocument {
   const bytes = asBuffer(file.bytes);
-  const encoding = encodingFor(bytes, settings.encoding);
+  const { encoding, warnings } = chooseEncoding(bytes, settings.encoding);
   const text = decodeText(bytes, encoding);
   const metadata = {
     metadata_content_type: (formatNamed(file.name) ?? FORMATS.text).contentType,
     metadata_content_encoding: encoding.toUpperCase(),
   };
-  return { values: { ...metadata, ...valuesOf(text, settings) }, warnings: text.includes('\ufffd') ? [GARBLED] : [] };
+  return {
+    values: { ...metadata, ...valuesOf(text, settings) },
+    warnings: text.includes('\ufffd') ? [...warnings, GARBLED] : warnings,
+  };
 }
 
 function valuesOf(text: string, settings: ParsingSettings): Record<string, unknown> {

@@ -4,6 +4,7 @@ import { supportOf } from '../../crack/detect.js';
 import { extensionOf } from '../../crack/formats/registry.js';
 import type { WholeFile } from '../../crack/parsing/parse.js';
 import { GristmillError } from '../../definitions/errors.js';
+import { fetchOk, reasonOf, StatusError, withRetries } from '../../models/http.js';
 
 const MOST_DOWNLOAD_MB = 256;
 const DOWNLOAD_SECONDS = 230;
@@ -30,8 +31,8 @@ export async function fileOf(given: unknown, signal: AbortSignal): Promise<Whole
   }
   if (typeof url !== 'string') throw new GristmillError('invalid', 'a file needs "data" in base64, or a "url"');
   const address = URL.canParse(url) ? new URL(url) : undefined;
-  if (!address || !/^https?:$/.test(address.protocol)) {
-    throw new GristmillError('invalid', 'the file\'s "url" must start with http:// or https://');
+  if (!address || !/^https?:$/.test(address.protocol) || address.username || address.password) {
+    throw new GristmillError('invalid', 'the file\'s "url" must start with http:// or https://, and hold no user name');
   }
   const queries = [address.search, typeof sasToken === 'string' ? sasToken : ''];
   address.search = queries
@@ -45,24 +46,33 @@ export async function fileOf(given: unknown, signal: AbortSignal): Promise<Whole
 async function download(address: URL, stop: AbortSignal): Promise<Buffer> {
   const shown = address.origin + address.pathname;
   const deadline = AbortSignal.timeout(DOWNLOAD_SECONDS * 1000);
+  const signal = AbortSignal.any([stop, deadline]);
   try {
-    const response = await fetch(address, { signal: AbortSignal.any([stop, deadline]) });
-    const pieces: Uint8Array[] = [];
-    let size = 0;
-    for await (const piece of response.body ?? []) {
-      size += piece.length;
-      if (!response.ok) break;
-      if (Math.max(size, Number(response.headers.get('content-length'))) > MOST_DOWNLOAD_MB * 2 ** 20) {
-        throw new GristmillError('tooLarge', `${shown} is larger than the limit of ${MOST_DOWNLOAD_MB} MB`);
-      }
-      pieces.push(piece);
-    }
-    if (!response.ok) throw new GristmillError('unavailable', `${shown} answered with status ${response.status}`);
-    return Buffer.concat(pieces);
+    return await withRetries(async () => bodyOf(await fetchOk(address, { signal }), shown), signal);
   } catch (error) {
     if (error instanceof GristmillError) throw error;
+    if (error instanceof StatusError) {
+      throw new GristmillError(
+        error.isTemporary ? 'unavailable' : 'notFound',
+        `${shown} answered with ${error.message}`,
+      );
+    }
     if (deadline.aborted) throw new GristmillError('timedOut', `${shown} took more than ${DOWNLOAD_SECONDS} seconds`);
-    const code = (error as { cause?: { code?: string } }).cause?.code;
-    throw new GristmillError('unavailable', `${shown} could not be fetched${code ? ` (${code})` : ''}`);
+    // Each file may be on another server, so this says nothing about the next.
+    throw new GristmillError('notFound', `${shown} could not be fetched: ${reasonOf(error)}`);
   }
+}
+
+async function bodyOf(response: Response, shown: string): Promise<Buffer> {
+  const pieces: Uint8Array[] = [];
+  const declared = Number(response.headers.get('content-length'));
+  let size = 0;
+  for await (const piece of response.body ?? []) {
+    pieces.push(piece);
+    size += piece.length;
+    if (Math.max(size, declared) > MOST_DOWNLOAD_MB * 2 ** 20) {
+      throw new GristmillError('tooLarge', `${shown} is larger than the limit of ${MOST_DOWNLOAD_MB} MB`);
+    }
+  }
+  return Buffer.concat(pieces);
 }

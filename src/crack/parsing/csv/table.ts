@@ -47,7 +47,7 @@ export function givenHeaders(settings: ParsingSettings): string[] | undefined {
 export function tableIn(sample: Sample, settings: ParsingSettings, { name, isRead }: StreamedFile): Table {
   const configured = sample.stated ?? configuredDelimiter(settings);
   const asConfigured = rowsIn(sample, configured);
-  const likeliest = sample.stated ?? likeliestDelimiter(sample.text, name, configured);
+  const likeliest = sample.stated ?? likeliestDelimiter(sample.text, name);
   const asLikeliest = rowsIn(sample, likeliest);
 
   if (!hasHeaderLine(settings)) {
@@ -55,9 +55,7 @@ export function tableIn(sample: Sample, settings: ParsingSettings, { name, isRea
     const isOther = usualWidth(asConfigured) !== count && usualWidth(asLikeliest) === count;
     return isOther ? tableOf(likeliest, asLikeliest, 0) : tableOf(configured, asConfigured, 0);
   }
-  // A list such as `a|b` in every row is no reason to change: under its delimiter the "header" is a row of the table.
-  const titleRows = titleRowsOf(asLikeliest);
-  const isOther = titleRows === 0 || asConfigured[titleRows]?.cells.length === 1;
+  const isOther = fitsBetter(asLikeliest, asConfigured);
   const [delimiter, rows] = isOther ? [likeliest, asLikeliest] : [configured, asConfigured];
   const table = tableOf(delimiter, rows, titleRowsOf(rows));
   // What the definitions read tells a short header from a title.
@@ -65,6 +63,18 @@ export function tableIn(sample: Sample, settings: ParsingSettings, { name, isRea
   return namesField(asConfigured[0]) && !namesField(rows[table.titleRows])
     ? tableOf(configured, asConfigured, 0)
     : table;
+}
+
+/** Whether a file has another delimiter than the configured one, and not merely a list such as `a|b` in every row. */
+function fitsBetter(other: SampledRow[], configured: SampledRow[]): boolean {
+  const header = titleRowsOf(other);
+  const widths = configured.map(({ cells }) => cells.length);
+  if (header > 0) return widths[header] === 1;
+  const isEven = widths[0] > 1 && widths.every((width) => width === widths[0]);
+  return (
+    other[0]?.cells.length > widths[0] &&
+    (!isEven || other.every(({ cells }) => cells.length === other[0].cells.length))
+  );
 }
 
 function configuredDelimiter({ delimitedTextDelimiter: given = ',' }: ParsingSettings): string {
@@ -106,16 +116,17 @@ function titleRowsOf(rows: SampledRow[]): number {
   for (const [index, { cells }] of rows.slice(0, MOST_TITLE_ROWS + 1).entries()) {
     const width = widthOf(cells);
     const isSetApart = rows[index - 1]?.isBeforeGap || widestTitle * 2 <= width;
-    if (index > 0 && width > widestTitle && isSetApart && looksLikeHeader(cells, rows[index + 1]?.cells)) return index;
+    const below = rows.slice(index + 1).map((row) => widthOf(row.cells));
+    const isOverTable = below.filter((one) => one > widestTitle && one <= width).length * 2 >= below.length;
+    if (index > 0 && width > widestTitle && isSetApart && isOverTable && looksLikeHeader(cells)) return index;
     widestTitle = Math.max(widestTitle, width);
   }
   return 0;
 }
 
-/** It starts with a name, has no name twice, and covers the row below. */
-function looksLikeHeader(cells: string[], below: string[] = []): boolean {
+/** It starts with a name, and most of its cells are names that differ. */
+function looksLikeHeader(cells: string[]): boolean {
   const names = cells.filter(isFilled);
   const worded = names.filter((name) => /\p{L}/u.test(name));
-  const isNamed = worded[0] === names[0] && new Set(worded).size * 2 > names.length;
-  return isNamed && names.length > 1 && widthOf(below) <= widthOf(cells);
+  return worded[0] === names[0] && new Set(worded).size * 2 > names.length;
 }
