@@ -52,6 +52,6 @@ export class DefinitionFile<Definition> {
       const place = formatPlace(remark.place);
       return !unfilled.has(place) && (isError(remark) || !wrong.has(place));
     });
-    return this.json.locateAll([...this.gaps, ...telling]);
+    return this.json.locateAll([...this.json.doubts, ...this.gaps, ...telling]);
   }
 }

@@ -4,7 +4,7 @@ import { outputTargetOf } from '../definitions/indexer.js';
 import type { PipelineDefinition } from '../definitions/pipeline.js';
 import { errorAt, type Place, type Remark, warningAt } from '../definitions/schemas/remarks.js';
 import { describeShape, fitsShape, type Shape } from '../definitions/shape.js';
-import { ANY_NAME } from '../definitions/skill.js';
+import { ANY_NAME, type ModelChoices } from '../definitions/skill.js';
 import type { InputDefinition, Shaping, SkillsetDefinition } from '../definitions/skillset.js';
 import { pathsRead } from '../enrich/inputs.js';
 import { EACH, equalButForCase, formatPath, type Path, parsePath } from '../enrich/path.js';
@@ -20,11 +20,10 @@ import { vectorShapeOf } from './vector-shapes.js';
 
 const SHAPER = '#Microsoft.Skills.Util.ShaperSkill';
 
-export interface FlowSettings {
+export interface FlowSettings extends ModelChoices {
   knowledge: SourceKnowledge;
   /** The type of each skill, where it has one. */
   types: readonly (Skill | undefined)[];
-  modelFor(...names: string[]): string | undefined;
 }
 
 /** Every path of `pipeline` must parse. */
@@ -95,7 +94,7 @@ class Flow {
     const parent = this.finder.nodeAt(context, true);
     for (const [at, { name, targetName = name }] of skill.outputs.entries()) {
       const declared = (type && memberOf(type.outputs, name)) ?? 'any';
-      let shape = declared === 'vector' ? vectorShapeOf(skill, this.settings) : declared;
+      let shape = declared === 'vector' ? vectorShapeOf(skill, type, this.settings) : declared;
       if (skill['@odata.type'] === SHAPER) shape = this.objectOf(skill.inputs, [context]);
       const taken = parent.child(targetName);
       if (taken && !taken.traits.writer && !taken.traits.isPresumed) {

@@ -1,4 +1,4 @@
-import { encodingFor } from '../crack/decode.js';
+import { chooseEncoding } from '../crack/decode.js';
 import type { IndexerDefinition } from '../definitions/indexer.js';
 import type { Remark } from '../definitions/schemas/remarks.js';
 import { queryTimeoutOf } from '../sources/records.js';
@@ -13,7 +13,7 @@ export function checkIndexer(indexer: IndexerDefinition): Remark[] {
   const place = ['parameters', 'configuration'];
   return [
     ...remarks,
-    ...attempt([...place, 'encoding'], () => encodingFor(Buffer.alloc(0), configuration.encoding ?? 'utf-8')),
+    ...attempt([...place, 'encoding'], () => chooseEncoding(Buffer.alloc(0), configuration.encoding ?? 'utf-8')),
     ...attempt([...place, 'queryTimeout'], () => queryTimeoutOf(configuration)),
   ];
 }

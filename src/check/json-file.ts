@@ -7,10 +7,17 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser';
-import { decodeText, encodingFor } from '../crack/decode.js';
+import { chooseEncoding, decodeText } from '../crack/decode.js';
 import { messageOf } from '../definitions/errors.js';
 import type { Finding } from '../definitions/pipeline.js';
-import { formatPlace, isError, type Place, type Remark, repeatsAmong } from '../definitions/schemas/remarks.js';
+import {
+  formatPlace,
+  isError,
+  type Place,
+  type Remark,
+  repeatsAmong,
+  warningAt,
+} from '../definitions/schemas/remarks.js';
 import { type Gap, PLACEHOLDER, type Variables } from './variables.js';
 
 export const MAX_FILE_BYTES = 4 * 1024 * 1024;
@@ -49,6 +56,7 @@ export class JsonFile {
   readonly value: unknown;
   readonly fault?: Finding;
   readonly gaps: Gap[] = [];
+  readonly doubts: Remark[] = [];
   private readonly text: string = '';
   private readonly root?: Node;
   /** The offsets of placeholders that stand outside quotes. */
@@ -62,7 +70,10 @@ export class JsonFile {
     try {
       if (bytes.length > MAX_FILE_BYTES)
         throw new Error(`the file is too large: the limit is ${MAX_FILE_BYTES / 2 ** 20} MB`);
-      this.text = bytes.length > 0 ? decodeText(bytes, encodingFor(bytes)) : '';
+      const { encoding, warnings } = chooseEncoding(bytes);
+      if (warnings.length > 0)
+        this.doubts.push(warningAt([], `the file was taken to be in ${encoding}: save it as UTF-8`));
+      this.text = decodeText(bytes, encoding);
       this.root = this.parse();
       this.value = this.valueAt(this.root, []);
     } catch (error) {

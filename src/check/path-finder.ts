@@ -99,15 +99,15 @@ export class PathFinder {
     if (name === EACH || (isTop && this.expectations.expected.has(name.toLowerCase()))) return false;
     if (isTop && (name.startsWith('metadata_storage_') || SETTINGS_NEEDED.has(name))) return true;
     const isRare = isTop && this.source.others === 'metadata';
-    const path = [...parent.path, name];
-    const resembles = ({ path: other, traits }: OutlineNode): boolean => {
-      const last = other.at(-1) as string;
-      if (traits.isPresumed) return false;
-      if (traits.writer && (last === name || traits.output === name)) return isTop || last !== name;
-      if (formatPath(other.slice(0, -1)) !== formatPath(parent.path)) return false;
-      return isSlip(name, last) || (isRare && (name.startsWith(last) || last.startsWith(`${name}_`)));
+    const isMisspelt = (node: OutlineNode): boolean => {
+      const known = node.path.at(-1) as string;
+      const isExtended = isRare && (name.startsWith(known) || known.startsWith(`${name}_`));
+      return !node.traits.isPresumed && (isExtended || isSlip(name, known));
     };
-    return this.known().some((node) => resembles(node) && !isMadeFrom(node, path));
+    const isMisplaced = ({ path, traits }: OutlineNode): boolean =>
+      !!traits.writer && (path.at(-1) === name ? isTop : traits.output === name);
+    const meant = [...parent.children.filter(isMisspelt), ...this.known().filter(isMisplaced)];
+    return meant.some((node) => !isMadeFrom(node, [...parent.path, name]));
   }
 
   private nearestTo(path: Path): OutlineNode | undefined {
@@ -125,8 +125,8 @@ export class PathFinder {
 /** Names that differ in a digit, such as `address1` and `address2`, are meant to. */
 function isSlip(name: string, known: string): boolean {
   const edits = editsBetween(name, known);
-  const differsInDigits = edits > 0 && editsBetween(name.replace(/\d/g, ''), known.replace(/\d/g, '')) === 0;
-  return !differsInDigits && edits <= Math.min(2, Math.floor(known.length / 4));
+  if (edits > Math.min(2, Math.floor(known.length / 4))) return false;
+  return edits === 0 || editsBetween(name.replace(/\d/g, ''), known.replace(/\d/g, '')) > 0;
 }
 
 /** A node that is computed from a path is not what that path was meant to name. */

@@ -79,6 +79,7 @@ describe('errors', () => {
       'needs its own output: #1 → #2 → #1',
       { skills: [shaper({ a: '/document/b' }, 'a'), shaper({ b: '/document/a' }, 'b')] },
     ],
+    ['at most 5000 inputs', { skills: ['a', 'b'].map((target) => shaper({ ...Array(2600).fill(CONTENT) }, target)) }],
     ['both write /document/pages', { skills: [PAGES, PAGES] }],
     ['also named "#2"', { skills: [split(CONTENT, { name: '#2' }, 'a'), PAGES] }],
     ['writes /document/content, which exists already', { skills: [shaper({ a: '=1' }, 'content')] }],
@@ -228,6 +229,11 @@ describe('warnings', () => {
       },
     ],
   ])('are not given for %s', async (_, overrides) => expect(await check(overrides)).toEqual([]));
+
+  it('are not given for a column that the first rows leave empty', async () => {
+    const content = `stars,review\n${'3,\n'.repeat(100_000)}4,fine\n`;
+    expect(await check({ ...out('/document/review'), configuration: csv }, { 'a.csv': content })).toEqual([]);
+  });
 
   it('name the indexer, where a skillset serves several', async () => {
     const project = await Project.open({ skills: [PAGES] });

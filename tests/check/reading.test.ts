@@ -31,6 +31,7 @@ describe('a file', () => {
     ['{"a": [1}', 1, 9, 'not valid JSON'],
     ['{}\n{}', 2, 1, 'one object'],
     ['```json\n{}\n```', 1, 1, 'code fence'],
+    ['', 1, 1, 'empty'],
     [' \n', 1, 1, 'empty'],
     ['['.repeat(100_000), 1, 65, 'nested too deeply'],
     ['[}'.repeat(100_000), 1, expect.any(Number), 'nested too deeply'],

@@ -80,7 +80,7 @@ describe('exports and typed values', () => {
     };
     const read = readSkillset({
       name: 'k',
-      skills: [{ ...given, inputs: [{ ...input, sourceContext: null, inputs: [] }] }],
+      skills: [{ ...given, inputs: [{ ...input, name: ' text ', sourceContext: null, inputs: [] }] }],
     });
     expect(read.value).toStrictEqual({
       name: 'k',

@@ -5,6 +5,7 @@ import { errorAt, type Remark, warningAt, within } from './remarks.js';
 import {
   COMMON_PROPERTIES,
   choice,
+  exactText,
   flag,
   ignored,
   integer,
@@ -30,8 +31,8 @@ const configuration = z
     encoding: optionalText,
     documentRoot: optionalText,
     firstLineContainsHeaders: flag,
-    delimitedTextHeaders: optionalText,
-    delimitedTextDelimiter: optionalText,
+    delimitedTextHeaders: exactText,
+    delimitedTextDelimiter: exactText,
     markdownParsingSubmode: choice(['oneToMany', 'oneToOne']),
     markdownHeaderDepth: choice(['h1', 'h2', 'h3', 'h4', 'h5', 'h6']),
     imageAction: choice(['none', 'generateNormalizedImages', 'generateNormalizedImagePerPage']),

@@ -16,6 +16,8 @@ import {
 
 const MAX_SKILLS = 200;
 const MAX_OUTPUTS = 200;
+const MAX_PROJECTIONS = 50;
+const MAX_INPUTS = 5000;
 
 const SHAPING = {
   source: optionalText,
@@ -69,8 +71,8 @@ const storageContainer = z
   .regex(/^(?=.{3,63}$)[a-z0-9]+(-[a-z0-9]+)*$/i, 'must be 3 to 63 letters and digits, with single dashes between them')
   .toLowerCase();
 
-const blobs = list(z.strictObject({ storageContainer, ...PROJECTION }).transform(oneForm)).default([]);
-const tables = list(z.strictObject({ tableName, ...PROJECTION }).transform(oneForm)).default([]);
+const blobs = list(z.strictObject({ storageContainer, ...PROJECTION }).transform(oneForm), MAX_PROJECTIONS).default([]);
+const tables = list(z.strictObject({ tableName, ...PROJECTION }).transform(oneForm), MAX_PROJECTIONS).default([]);
 
 const knowledgeStore = z.strictObject({
   storageConnectionString: optionalText,
@@ -79,10 +81,17 @@ const knowledgeStore = z.strictObject({
   projections: list(z.strictObject({ tables, objects: blobs, files: blobs })).default([]),
 });
 
+function countOf(inputs: readonly InputDefinition[]): number {
+  return inputs.reduce((count, one) => count + 1 + ('inputs' in one ? countOf(one.inputs ?? []) : 0), 0);
+}
+
 const skillset = z.strictObject({
   ...COMMON_PROPERTIES,
   name: resourceName,
-  skills: list(skill, MAX_SKILLS),
+  skills: list(skill, MAX_SKILLS).refine(
+    (skills) => countOf(skills.flatMap(({ inputs }) => inputs)) <= MAX_INPUTS,
+    `must have at most ${MAX_INPUTS} inputs among them`,
+  ),
   cognitiveServices: ignored,
   indexProjections: unlessEmpty(indexProjections),
   knowledgeStore: unlessEmpty(knowledgeStore),

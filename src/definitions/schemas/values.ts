@@ -4,10 +4,12 @@ import { z } from 'zod';
 /** Far above real use. Checks compare the members of lists with one another. */
 export const MAX_LIST_LENGTH = 3000;
 
-export const text = z.string().regex(/\S/, 'cannot be empty');
+export const text = z.string().trim().min(1, 'cannot be empty');
 
 /** The portal exports an unset text as `""`. */
-export const optionalText = z.preprocess((value) => (value === '' ? undefined : value), z.string().optional());
+export const exactText = z.preprocess((value) => (value === '' ? undefined : value), z.string().optional());
+
+export const optionalText = z.preprocess((value) => (typeof value === 'string' ? value.trim() : value), exactText);
 
 export const flag = z.preprocess(
   (value) => (typeof value === 'string' && /^(true|false)$/i.test(value.trim()) ? /true/i.test(value) : value),
