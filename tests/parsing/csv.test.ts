@@ -72,6 +72,12 @@ describe('the header', () => {
     expect(await outcomesOf(CSV, 'tags\na|b\nc|d', { isRead })).toEqual([{ tags: 'a|b' }, { tags: 'c|d' }]);
   });
 
+  test('is found below a row that groups the columns', async () => {
+    expect(await outcomesOf(CSV, 'Who,,,What\na,b,c,d\n1,2,3,4')).toEqual([{ a: '1', b: '2', c: '3', d: '4' }]);
+    const isRead = (name: string) => name in ROWS[0];
+    expect(await outcomesOf(CSV, `Grain,,Taste\n${CLEAN}`, { isRead })).toEqual(ROWS);
+  });
+
   test('keeps its rows when a later one has too many cells', async () => {
     expect(await outcomesOf(CSV, 'name,note\nRye,dark\n\nSpelt,pale, sweet\nOat,soft')).toEqual([
       { name: 'Rye', note: 'dark' },
@@ -83,6 +89,10 @@ describe('the header', () => {
   test('alone, or an empty file, gives nothing', async () => {
     for (const text of ['', '\n', 'id,name']) expect(await outcomesOf(CSV, text)).toEqual([]);
   });
+});
+
+test('a row of totals is pointed out', async () => {
+  expect((await documentsOf(CSV, `${CLEAN}Total,,2`))[2].warnings).toEqual([expect.stringContaining('totals')]);
 });
 
 describe('a stray quote', () => {

@@ -7,6 +7,7 @@ import { type BrokenRow, type Dialect, isFilled, type Row, readRow, UNCLOSED, wi
 import { givenHeaders, hasHeaderLine, type Table, tableIn } from './table.js';
 
 const SAMPLED_CHARACTERS = 2 ** 16;
+const TOTAL = /^(grand |sub)?totals?:?$/i;
 
 /** A document for each row. After a broken one, reading goes on from its second line. */
 export function* csvDocuments(window: TextWindow, settings: ParsingSettings, file: StreamedFile): Scan {
@@ -51,6 +52,8 @@ function* rowDocuments(window: TextWindow, dialect: Dialect, names: string[], he
     }
     isAfterBroken = false;
     if (isSuspect) window.warnings.push(`a quoted cell runs to line ${window.line - 1}, over what look like rows`);
+    if (TOTAL.test(cells[0]) && cells.includes(''))
+      window.warnings.push('it looks like a row of totals, but was indexed');
     if (cells.length < width && !hasWarnedOfShort) {
       hasWarnedOfShort = true;
       window.warnings.push(`it has ${cells.length} of ${width} cells. Missing cells are read as empty, here and below`);

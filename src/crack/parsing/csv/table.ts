@@ -57,12 +57,13 @@ export function tableIn(sample: Sample, settings: ParsingSettings, { name, isRea
   }
   const isOther = fitsBetter(asLikeliest, asConfigured);
   const [delimiter, rows] = isOther ? [likeliest, asLikeliest] : [configured, asConfigured];
-  const table = tableOf(delimiter, rows, titleRowsOf(rows));
-  // What the definitions read tells a short header from a title.
-  const namesField = (row?: SampledRow): boolean => !!row?.cells.some((cell) => isRead?.(cell.trim()));
-  return namesField(asConfigured[0]) && !namesField(rows[table.titleRows])
-    ? tableOf(configured, asConfigured, 0)
-    : table;
+  const header = titleRowsOf(rows);
+  // What the definitions read outranks the looks of a row.
+  const fieldsIn = (row?: SampledRow): number => row?.cells.filter((cell) => isRead?.(cell.trim())).length ?? 0;
+  if (fieldsIn(rows[header]) > 0) return tableOf(delimiter, rows, header);
+  if (fieldsIn(asConfigured[0]) > 0) return tableOf(configured, asConfigured, 0);
+  const naming = rows.slice(0, MOST_TITLE_ROWS + 1).findIndex((row) => fieldsIn(row) > 1);
+  return tableOf(delimiter, rows, naming < 0 ? header : naming);
 }
 
 /** Whether a file has another delimiter than the configured one, and not merely a list such as `a|b` in every row. */
@@ -118,8 +119,9 @@ function titleRowsOf(rows: SampledRow[]): number {
     const isSetApart = rows[index - 1]?.isBeforeGap || widestTitle * 2 <= width;
     const below = rows.slice(index + 1).map((row) => widthOf(row.cells));
     const isOverTable = below.filter((one) => one > widestTitle && one <= width).length * 2 >= below.length;
-    if (index > 0 && width > widestTitle && isSetApart && isOverTable && looksLikeHeader(cells)) return index;
-    widestTitle = Math.max(widestTitle, width);
+    if (index > 0 && cells.filter(isFilled).length > widestTitle && isSetApart && isOverTable && looksLikeHeader(cells))
+      return index;
+    widestTitle = Math.max(widestTitle, cells.filter(isFilled).length);
   }
   return 0;
 }

@@ -8,8 +8,8 @@ import { asDocument, MOST_NAMES_SHOWN, missingRoot, parseJson, stepsOf, valueAt 
 export function* jsonLinesDocuments(window: TextWindow, { documentRoot }: ParsingSettings): Scan {
   const steps = stepsOf(documentRoot);
   yield* peek(window);
-  const start = yield* window.lookAhead(100);
-  if (/^\[\s*\{/.test(start)) {
+  const start = yield* window.lookAhead(2 ** 16);
+  if (/^\[\s*\{/.test(start) && !start.split('\n', 1)[0].trimEnd().endsWith(']')) {
     throw invalid('the file holds an array, not an object on each line: set parsingMode to jsonArray');
   }
   // Tools such as jq write each object over several lines.
@@ -42,7 +42,8 @@ export function* jsonArrayDocuments(window: TextWindow, { documentRoot }: Parsin
 /** Reads the value at the window's start to its end, and gives the elements of the array that `steps` lead to. */
 function* descend(window: TextWindow, [step, ...rest]: string[]): Scan {
   const opening = yield* peek(window);
-  if (step === undefined) return yield* opening === '[' ? elements(window) : refuseRoot(window);
+  if (step === undefined && opening !== '[') throw notAnArray(opening, window.line);
+  if (step === undefined) return yield* elements(window);
   if (opening !== '[' && opening !== '{') throw missingRoot(step, []);
   const names: string[] = [];
   let isFound = false;
@@ -67,11 +68,10 @@ function* elements(window: TextWindow): Scan {
   }
 }
 
-function* refuseRoot(window: TextWindow): Scan {
-  const { line } = window;
-  const isObject = (yield* peek(window)) === '{';
+function notAnArray(opening: string, line: number): GristmillError {
+  if (opening !== '{') return invalid(`line ${line} has "${opening}" where an array should start with "["`);
   const fix = 'Name the array in it with documentRoot, or set parsingMode to json or jsonLines';
-  throw invalid(isObject ? `line ${line} starts an object, not an array. ${fix}` : `no array starts on line ${line}`);
+  return invalid(`line ${line} starts an object, not an array. ${fix}`);
 }
 
 /** Takes the closing bracket if it comes. */

@@ -56,10 +56,7 @@ function syntaxError(text: string, firstLine: number): unknown {
         onError(code, _offset, _length, line, column) {
           const name = printParseErrorCode(code);
           const cause = name.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase();
-          const place =
-            line > 0 || firstLine === 1
-              ? `line ${firstLine + line}, column ${column + 1}`
-              : `its character ${column + 1}`;
+          const place = line > 0 ? `line ${firstLine + line}, column ${column + 1}` : `its character ${column + 1}`;
           const hint = name === 'EndOfFileExpected' ? '. For an object on each line, set parsingMode to jsonLines' : '';
           throw new GristmillError('corrupt', `it is not valid JSON: ${cause} at ${place}${hint}`);
         },
