@@ -14,9 +14,9 @@ export interface StorageFacts {
   path: string;
   size: number;
   modified: Date | undefined;
-  contentType: string | undefined;
+  contentType?: string;
   /** In base64. */
-  md5: string | undefined;
+  md5?: string;
   /** What must follow `path` in a request for the file. */
   sasToken?: string;
 }

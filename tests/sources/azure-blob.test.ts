@@ -30,7 +30,7 @@ beforeAll(async () => {
   };
   await store.create('shared');
   await store.put('shared', 'dir', '', { hdi_isfolder: 'true' });
-  await store.put('shared', 'dir/a é.txt', 'mine');
+  await store.put('shared', 'dir/a é.txt', 'mine', { ShelfMark: '007' });
   await store.put('shared', 'other.txt', 'theirs');
 });
 afterAll(() => azurite?.stop());
@@ -48,7 +48,10 @@ test('with an account key, the token reads one blob and writes none', async () =
   expect(await (await fetch(`${path}${token}`)).text()).toBe('mine');
   expect((await fetch(`${path}${token}`, { method: 'DELETE' })).status).toBe(403);
   expect((await fetch(`${items[0].path}${token}`)).status).toBe(403);
-  expect(await source.describe(items[1], () => false)).toMatchObject({ metadata_storage_sas_token: '' });
+  expect(await source.describe(items[1], () => false)).toMatchObject({
+    metadata_storage_sas_token: '',
+    ShelfMark: '007',
+  });
 });
 
 test('a signature for a container serves that container, and stays out of paths and errors', async () => {

@@ -151,7 +151,6 @@ export function objectSuite(store: () => TestStore): void {
     await expect(collect({ [Symbol.asyncIterator]: () => pieces })).rejects.toThrow('changed while it was read');
     await store().delete('ranges', 'small');
     await expect(source.read(small)).rejects.toMatchObject({ code: 'ENOENT' });
-    await expect(source.describe(small, () => true)).rejects.toMatchObject({ code: 'ENOENT' });
   });
 
   test('a missing container is named', async () => {

@@ -56,10 +56,10 @@ export async function readRecords(definition: object, since?: string, settings: 
   return { records, values: records.map(({ values }) => values), ...read.outcome() };
 }
 
-/** A self-signed certificate for 127.0.0.1. */
-export function makeCertificate(folder: string) {
+/** A self-signed certificate. */
+export function makeCertificate(folder: string, name = 'IP:127.0.0.1') {
   const [cert, key] = [join(folder, 'cert.pem'), join(folder, 'key.pem')];
-  const request = 'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
+  const request = `req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test -addext subjectAltName=${name}`;
   execFileSync('openssl', [...request.split(' '), '-out', cert, '-keyout', key], { stdio: 'pipe' });
   return { cert, key };
 }

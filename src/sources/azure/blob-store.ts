@@ -1,6 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import {
   type BlobHierarchyListSegment,
+  type BlobItem,
   BlobSASPermissions,
   generateBlobSASQueryParameters,
   StorageSharedKeyCredential,
@@ -8,7 +9,7 @@ import {
 } from '@azure/storage-blob';
 import type { DataSourceDefinition } from '../../definitions/data-source.js';
 import { connectionError, connectionStringOf } from '../connection-string.js';
-import type { ObjectStore } from '../objects/object-source.js';
+import type { ObjectStore, StoredObject } from '../objects/object-source.js';
 import type { SourceSettings } from '../source.js';
 import { encodeBlobName, SAS_NODE } from '../storage.js';
 import { openBlobService, parseStorageConnection } from './storage-connection.js';
@@ -76,27 +77,17 @@ export async function openBlobStore(definition: DataSourceDefinition, settings: 
           objects: blobItems
             // Data Lake's directories.
             .filter(({ metadata }) => String(metadata?.hdi_isfolder) !== 'true')
-            .map(({ name, properties: { contentLength = 0, etag, lastModified } }) => ({
-              key: name,
-              size: contentLength,
-              etag,
-              modified: lastModified,
-            })),
+            .map(objectOf),
         };
         continuationToken = page.continuationToken;
       } while (continuationToken);
     },
-    async details(key, wanted) {
-      const properties = await limited((options) => container.getBlobClient(key).getProperties(options));
-      return {
-        path: `${url}/${encodeBlobName(key)}`,
-        modified: properties.lastModified,
-        contentType: properties.contentType,
-        md5: properties.contentMD5 && Buffer.from(properties.contentMD5).toString('base64'),
-        sasToken: wanted(SAS_NODE) ? await sasTokenOf(key) : undefined,
-        metadata: properties.metadata,
-      };
-    },
+    details: async ({ key, modified, details }, wanted) => ({
+      ...details,
+      path: `${url}/${encodeBlobName(key)}`,
+      modified,
+      sasToken: wanted(SAS_NODE) ? await sasTokenOf(key) : undefined,
+    }),
     download: (key, offset, count) =>
       limited(async (options) => {
         const response = await container.getBlobClient(key).download(offset, count, options);
@@ -109,4 +100,11 @@ export async function openBlobStore(definition: DataSourceDefinition, settings: 
     },
     close() {},
   };
+}
+
+/** Unlike the headers of a single blob, a listing keeps the letter case of metadata's names. */
+function objectOf({ name, metadata, properties }: BlobItem): StoredObject {
+  const { contentLength = 0, etag, lastModified, contentType, contentMD5 } = properties;
+  const md5 = contentMD5?.length ? Buffer.from(contentMD5).toString('base64') : undefined;
+  return { key: name, size: contentLength, etag, modified: lastModified, details: { contentType, md5, metadata } };
 }

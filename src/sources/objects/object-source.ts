@@ -15,6 +15,8 @@ export interface StoredObject {
   size: number;
   etag: string;
   modified: Date | undefined;
+  /** Where a listing gives them. */
+  details?: Omit<ObjectDetails, 'path' | 'modified'>;
 }
 
 export interface ObjectPage {
@@ -24,7 +26,7 @@ export interface ObjectPage {
 }
 
 export interface ObjectDetails extends Omit<StorageFacts, 'name' | 'size'> {
-  metadata: Record<string, string> | undefined;
+  metadata?: Record<string, string>;
 }
 
 export interface ObjectRange {
@@ -39,7 +41,7 @@ export interface ObjectStore {
   readonly url: string;
   /** What starts with `prefix`, as far as the next slash, in order. */
   pages(prefix: string): AsyncIterable<ObjectPage>;
-  details(key: string, wanted: (name: string) => boolean): Promise<ObjectDetails>;
+  details(object: StoredObject, wanted: (name: string) => boolean): Promise<ObjectDetails>;
   /** The range may reach past the object's end. */
   download(key: string, offset: number, count: number): Promise<ObjectRange>;
   /** Whether the error says that one object does not exist. */
@@ -50,6 +52,7 @@ export interface ObjectStore {
 export class ObjectSource implements FileSource {
   readonly root: string;
   readonly innerRoots: readonly string[] = [];
+  private readonly listed = new WeakMap<SourceItem, StoredObject>();
 
   constructor(
     private readonly store: ObjectStore,
@@ -105,10 +108,13 @@ export class ObjectSource implements FileSource {
     return listing;
   }
 
-  private add({ folder, items }: Listing, name: string, { size, etag, modified }: StoredObject): void {
+  private add({ folder, items }: Listing, name: string, object: StoredObject): void {
+    const { size, etag, modified } = object;
     // S3 keeps an ETag through a change of metadata.
     const item = { folder, name, path: `${folder}/${name}`, size, fingerprint: `${etag} ${modified?.getTime()}` };
-    if (this.admits(item)) items.push(item);
+    if (!this.admits(item)) return;
+    items.push(item);
+    this.listed.set(item, object);
   }
 
   async read(item: SourceItem, limit: number = Number.POSITIVE_INFINITY): Promise<Uint8Array> {
@@ -127,7 +133,7 @@ export class ObjectSource implements FileSource {
     let firstEtag: string | undefined;
     for (let offset = 0, end = Math.min(item.size, limit); offset < end; ) {
       const count = Math.min(RANGE_BYTES, limit - offset);
-      const { bytes, etag, range } = await this.ask(item, (key) => this.store.download(key, offset, count));
+      const { bytes, etag, range } = await this.ask(item, ({ key }) => this.store.download(key, offset, count));
       firstEtag ??= etag;
       if (etag !== firstEtag) throw new GristmillError('unavailable', 'the file changed while it was read');
       // It may have been replaced since it was listed.
@@ -140,15 +146,15 @@ export class ObjectSource implements FileSource {
   }
 
   async describe(item: SourceItem, wanted: (name: string) => boolean): Promise<Record<string, unknown>> {
-    const { metadata, ...details } = await this.ask(item, (key) => this.store.details(key, wanted));
+    const { metadata, ...details } = await this.ask(item, (object) => this.store.details(object, wanted));
     return { ...metadata, ...storageNodes({ name: item.name, size: item.size, ...details }) };
   }
 
-  private async ask<Answer>({ path }: SourceItem, request: (key: string) => Promise<Answer>): Promise<Answer> {
+  private async ask<Answer>(item: SourceItem, request: (object: StoredObject) => Promise<Answer>): Promise<Answer> {
     try {
-      return await request(path.slice(this.store.url.length + 1));
+      return await request(this.listed.get(item) as StoredObject);
     } catch (cause) {
-      if (this.store.isGone(cause)) throw Object.assign(new Error(`${path} no longer exists`), { code: 'ENOENT' });
+      if (this.store.isGone(cause)) throw Object.assign(new Error(`${item.path} no longer exists`), { code: 'ENOENT' });
       throw new GristmillError('unavailable', `cannot be read (${causeOf(cause)})`, { cause });
     }
   }

@@ -36,7 +36,7 @@ export async function openS3Store(
         };
       }
     },
-    async details(Key) {
+    async details({ key: Key }) {
       const head = await client.send(new HeadObjectCommand({ Bucket, Key }), options);
       // An ETag is no MD5 after an upload in parts, or under a key other than S3's own.
       const isPlain = !head.ServerSideEncryption?.startsWith('aws:') && !head.SSECustomerAlgorithm;
@@ -88,6 +88,8 @@ function configurationOf(connectionString: string): S3ClientConfig {
 }
 
 async function clientOf(configuration: S3ClientConfig): Promise<S3Client> {
+  // On Node 20 the SDK would print nine lines about its own future releases.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   const client = new S3Client(configuration);
   return client.config.region().then(
     () => client,

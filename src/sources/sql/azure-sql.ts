@@ -38,11 +38,10 @@ const READINGS: Record<string, Reading> = {
   },
 };
 
+/** A type that a user named has an id above 256. */
 const COLUMNS = `
-  SELECT c.name, CASE WHEN t.is_user_defined = 1 AND t.is_assembly_type = 0 THEN TYPE_NAME(c.system_type_id)
-    ELSE TYPE_NAME(c.user_type_id) END, k.key_ordinal
+  SELECT c.name, TYPE_NAME(CASE WHEN c.user_type_id > 256 THEN c.system_type_id ELSE c.user_type_id END), k.key_ordinal
   FROM sys.columns AS c
-  LEFT JOIN sys.types AS t ON t.user_type_id = c.user_type_id
   LEFT JOIN sys.indexes AS i ON i.object_id = c.object_id AND i.is_primary_key = 1
   LEFT JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id AND k.column_id = c.column_id
   WHERE c.object_id = OBJECT_ID(@value)

@@ -4,9 +4,6 @@ import { type Column, type Parameter, selectionOf } from './database.js';
 import { type OpenTable, selectRows, type Tracker } from './selection.js';
 import { plainOf } from './values.js';
 
-/** No time zone is this far ahead of UTC. */
-const FUTURE_MS = 15 * 60 * 60_000;
-
 interface Position {
   /** The highest value that there was. */
   top: Parameter;
@@ -45,9 +42,10 @@ function ownValues(table: OpenTable, column: Column, mark: string): Scale {
   }
 
   async function measureTime(): Promise<Position | undefined> {
-    // One row dated years ahead must not hide every later change.
-    const top = Date.parse(String(column.toJson(await highest('<=', literalOf(Date.now() + FUTURE_MS)))));
-    return Number.isNaN(top) ? undefined : { top: literalOf(top), from: literalOf(top - LATE_COMMIT_MS) };
+    // A row dated in the future must not hide the changes until then.
+    const top = Date.parse(String(column.toJson(await highest('<=', literalOf(Date.now())))));
+    // An earlier time stands for "never", and may be the lowest that its type can hold.
+    return top > 0 ? { top: literalOf(top), from: literalOf(top - LATE_COMMIT_MS) } : undefined;
   }
 
   /** A counter has no measure of lateness, so what one run finds new the next reads again. */

@@ -1,5 +1,7 @@
+import { isIP } from 'node:net';
 import type { Connection, FieldPacket } from 'mysql2';
 import { hasCode } from '../../definitions/errors.js';
+import { connectionError } from '../connection-string.js';
 import { optionalPackage } from '../optional-package.js';
 import { allRows, type Connect, type Database, type Reading } from './database.js';
 import { quoting } from './names.js';
@@ -18,6 +20,9 @@ export const connect: Connect = async (text, { baseFolder }) => {
   const { server, port = 3306, database: name, user, password, connectTimeoutMs } = loginOf(pairs);
   const [host, database] = [required(server, 'Server'), required(name, 'Database')];
   const tls = tlsOf(pairs, baseFolder);
+  // The driver would check the certificate against the name localhost.
+  if (tls?.checksHost && isIP(host))
+    throw connectionError('must name its server, not give an IP address, to check a certificate in full');
   const tinyIsBoolean = pairs.flag('Treat Tiny As Boolean') ?? true;
   pairs.refuseOthers([...CLIENT_SETTINGS, ...IGNORED_SETTINGS, ...DATE_SETTINGS]);
   const { default: mysql } = await optionalPackage('mysql2', 'MySQL', import('mysql2'));
