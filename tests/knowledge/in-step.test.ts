@@ -156,6 +156,10 @@ test('indexers that share a skillset share its store, even with the same keys in
   const store = storeOf(project);
   await Promise.all(['indexer', 'second'].map((indexer) => synced(project, { ...options, indexer })));
   expect(column(store, 'SELECT title FROM Books ORDER BY 1')).toEqual(['A', 'B']);
+  writeFileSync(join(more, 'b.json'), book('k', 'B', [], ['different']));
+  const { warnings } = await synced(project, options);
+  expect(warnings.map(({ message }) => message).join()).toContain('it has the images of one of them');
+  writeFileSync(join(more, 'b.json'), book('k', 'B', [], ['same']));
   await synced(project.delete('a.json'), options);
   expect(column(store, 'SELECT title FROM Books')).toEqual(['B']);
   expect(filesIn(store)).toMatchObject({ 'images/k/normalized_images_0.jpg': 'same' });

@@ -207,6 +207,14 @@ describe('objects and files', () => {
     for (const { own, copied, built } of entries) expect([`images/${own}`, copied]).toEqual([built, own]);
   });
 
+  test('a file that is no image is not saved as one', async () => {
+    const { store, warnings } = await projected(projecting([{ files: [blobs('images', '/document/file')] }]), {
+      'a.json': { id: 'a', file: { $type: 'file', data: btoa('%PDF-1.7') } },
+    });
+    expect(filesIn(store)).toEqual({ images: null });
+    expect(warnings).toContain('/document/file is not a normalized image');
+  });
+
   test('a container that would leave the folder is refused', async () => {
     const project = await Project.open(projecting([{ objects: [blobs('../out', '/document/book')] }]), {
       'a.json': book('a', 'A'),

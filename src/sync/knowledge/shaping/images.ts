@@ -4,14 +4,17 @@ import { isRecord, type TreeNode } from '../../../enrich/tree.js';
 import { shortHash } from '../names.js';
 
 const IMAGES = 'normalized_images';
+const JPEG_START = '/9j/';
 
 export interface Image {
   /** A JPEG, in base64. */
   data: string;
 }
 
+/** A normalized image, or a JPEG from a custom skill. Other files, such as `file_data`, have `data` too. */
 export function isImage(value: unknown): value is Image {
-  return isRecord(value) && typeof value.data === 'string';
+  if (!isRecord(value) || typeof value.data !== 'string') return false;
+  return typeof value.width === 'number' || value.data.startsWith(JPEG_START);
 }
 
 /**
