@@ -112,14 +112,14 @@ export const SETS = {
     parameters: { maxKeyPhraseCount: 10 },
     outputs: ['keyPhrases'],
     score: scoreKeyPhrases,
-    limit: 200,
+    limit: 300,
   },
   sentiment: {
     file: 'amazon-snippets',
     skill: 'V3.SentimentSkill',
     outputs: ['sentiment'],
     score: scoreSentiment,
-    limit: 300,
+    limit: 500,
   },
   entities: {
     file: 'wikineural',
@@ -127,7 +127,7 @@ export const SETS = {
     parameters: { categories: ['Person', 'Organization', 'Location'] },
     outputs: ['namedEntities'],
     score: scoreNames,
-    limit: 300,
+    limit: 500,
   },
   pii: {
     file: 'presidio',
@@ -135,6 +135,6 @@ export const SETS = {
     parameters: { maskingMode: 'replace' },
     outputs: ['maskedText'],
     score: scoreMasking,
-    limit: 200,
+    limit: 400,
   },
 };

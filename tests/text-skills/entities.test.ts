@@ -67,11 +67,11 @@ test('categories, in any letter case, and minimumPrecision filter', async () => 
 });
 
 test('what the model cannot give stays empty with a warning, and what a swapped one can is given', async () => {
-  const { results, warnings } = await recognize(V3, ['skills', 'products'], {}, ['An Xbox.'], {
+  const { results, warnings } = await recognize(V3, ['skills', 'events', 'products'], {}, ['An Xbox.'], {
     'B-PRODUCT': ['Xbox'],
   });
-  expect(results).toEqual([{ skills: [], products: ['Xbox'] }]);
-  expect(warnings).toContain('"skills" stays empty');
+  expect(results).toEqual([{ skills: [], events: [], products: ['Xbox'] }]);
+  expect(warnings.match(/\w+(?=" stays empty)/g)?.sort()).toEqual(['events', 'skills']);
   const linking = await analyse('V3.EntityLinkingSkill', ['entities'], { minimumPrecision: 0.5 }, ['Paris']);
   expect(linking.results).toEqual([{ entities: [] }]);
   expect(linking.warnings).toContain('"entities" stays empty');

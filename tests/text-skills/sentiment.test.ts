@@ -1,4 +1,7 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
+import { OnnxWriter } from '../../src/models/bert/onnx-writer.js';
 import { analyse, isolateModels, openProject, resultsOf } from './support.js';
 import { writeTinyClassifier } from './tiny-classifier.js';
 
@@ -21,6 +24,23 @@ test.each(['bert', 'distilbert', 'roberta'])('runs a %s model on the text and on
     { text: '👩‍👩‍👧 Bad bed.', sentiment: 'negative', offset: 0, length: 10, targets: [], assessments: [] },
     { text: 'Good good view!', sentiment: 'positive', offset: 11, length: 15 },
   ]);
+});
+
+test('runs a model that ships as ONNX', async () => {
+  const sentiment = await writeTinyClassifier({ head: 'text', words });
+  rmSync(join(sentiment, 'model.safetensors'));
+  const onnx = new OnnxWriter(sentiment);
+  // By token, scores for the three labels: "good", "bon" and "bad" come after four special tokens.
+  const table = onnx.constant(Float32Array.of(...Array(12).fill(0), 0, 9, 0, 0, 9, 0, 0, 0, 9), [7, 3]);
+  const rows = onnx.apply('Gather', [table, onnx.input('input_ids', 'int64', ['batch', 'tokens'])]);
+  onnx.finish(onnx.apply('ReduceSum', [rows, onnx.constant(BigInt64Array.of(1n))], { keepdims: 0 }), 'logits', [
+    'batch',
+    3,
+  ]);
+  const { results } = await analyse('V3.SentimentSkill', ['sentiment'], {}, ['Good.', 'Bad.'], {
+    models: { sentiment },
+  });
+  expect(results).toEqual([{ sentiment: 'positive' }, { sentiment: 'negative' }]);
 });
 
 test('a two-class model is neutral where it cannot decide', async () => {

@@ -45,7 +45,7 @@ export const NAMES_TASK: ClassifierTask = {
   },
 };
 
-function categoryOf(label: string): string | undefined {
+export function categoryOf(label: string): string | undefined {
   return Object.keys(CATEGORIES).find((category) => CATEGORIES[category].test(label.replace(/^[BIESLU]-/, '')));
 }
 

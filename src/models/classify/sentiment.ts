@@ -7,8 +7,8 @@ export const POLARITIES = ['neutral', 'positive', 'negative'] as const;
 export type Polarity = (typeof POLARITIES)[number];
 export type SentimentScores = Record<Polarity, number>;
 
-/** A model trained without neutral text is sure of everything. This value was fitted for DistilBERT on SST-2. */
-const TWO_CLASS_TEMPERATURE = 4;
+/** A model trained without neutral text is sure of everything. This value suits the DistilBERT SST-2 model. */
+const TWO_CLASS_TEMPERATURE = 3;
 
 const LABELS: Record<Polarity, RegExp> = {
   negative: /\bneg|^[12] star/i,

@@ -34,6 +34,8 @@ export interface ModelSkill {
   foreignPassagesAre: string;
   /** All that decides a result, besides the model. */
   identity: unknown;
+  /** What the model turns out to lack, once its labels are known. */
+  warningsAbout?(model: Classifier): string[];
   analyse(reading: Reading): Promise<SkillResult['outputs']>;
 }
 
@@ -72,7 +74,10 @@ export function modelRunner(skill: ModelSkill, services: SkillServices): BatchRu
       return noOutput(`Text in ${others} gets no output. ${limit}`);
     return {
       outputs: await skill.analyse({ model, text, language, foreign, readable }),
-      warnings: others ? [`Passages in ${others} are ${skill.foreignPassagesAre}. ${limit}`] : [],
+      warnings: [
+        ...(skill.warningsAbout?.(model) ?? []),
+        ...(others ? [`Passages in ${others} are ${skill.foreignPassagesAre}. ${limit}`] : []),
+      ],
     };
   }
 

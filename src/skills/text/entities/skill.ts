@@ -3,7 +3,7 @@ import { choice, flag } from '../../../definitions/schemas/values.js';
 import type { Shape } from '../../../definitions/shape.js';
 import type { BatchRunner, ModelChoices, SkillValues } from '../../../definitions/skill.js';
 import type { SkillDefinition } from '../../../definitions/skillset.js';
-import { findNames } from '../../../models/classify/names.js';
+import { categoryOf, findNames } from '../../../models/classify/names.js';
 import type { Skill, SkillServices } from '../../services.js';
 import {
   asksFor,
@@ -82,9 +82,7 @@ export const entitySkill: Skill<Parameters> = {
   readParameters: (given) => schema.parse(given),
   advise,
   create: (parameters, services, definition) =>
-    entityRunner(parameters, wantedOf(CATEGORIES, parameters, definition), services, (namedEntities) => ({
-      namedEntities,
-    })),
+    entityRunner(CATEGORIES, parameters, definition, services, (namedEntities) => ({ namedEntities })),
 };
 
 export const retiredEntitySkill: Skill<z.infer<typeof retiredSchema>> = {
@@ -118,7 +116,7 @@ export const retiredEntitySkill: Skill<z.infer<typeof retiredSchema>> = {
       : []),
   ],
   create: (parameters, services, definition) =>
-    entityRunner(parameters, wantedOf(RETIRED_CATEGORIES, parameters, definition), services, retiredOutputs),
+    entityRunner(RETIRED_CATEGORIES, parameters, definition, services, retiredOutputs),
 };
 
 function listShapes(categories: Category[]): Record<string, Shape> {
@@ -136,16 +134,24 @@ function advise(parameters: Parameters, definition: SkillDefinition, choices: Mo
   const { categories, defaultLanguageCode } = parameters;
   const shown = CATEGORIES.filter((category) => asksFor(definition, LISTS[category]));
   const isDefault = chosenModel(NAMES_MODEL, choices) === NAMES_MODEL.id;
-  const isAsked = (category: Category) => categories.includes(category) || shown.includes(category);
-  const missing = [...NEVER_FOUND, ...(isDefault ? NOT_IN_THE_DEFAULT_MODEL : [])].filter(isAsked);
+  const missing = namedAmong([...NEVER_FOUND, ...(isDefault ? NOT_IN_THE_DEFAULT_MODEL : [])], parameters, definition);
   const excluded = shown.filter((category) => categories.length > 0 && !categories.includes(category));
   return [
     ...(needsModel(wantedOf(CATEGORIES, parameters, definition))
       ? adviseOnLanguage(NAMES_MODEL, defaultLanguageCode, choices)
       : []),
-    ...missing.map((category) => `The local model has no category ${category}, so "${LISTS[category]}" stays empty.`),
+    ...missing.map(lacking),
     ...excluded.map((category) => `categories leaves out ${category}, so "${LISTS[category]}" stays empty.`),
   ];
+}
+
+/** Those that the definition names, as a category or by its output. */
+function namedAmong(some: Category[], { categories }: Parameters, definition: SkillDefinition): Category[] {
+  return some.filter((category) => categories.includes(category) || asksFor(definition, LISTS[category]));
+}
+
+function lacking(category: Category): string {
+  return `The local model has no category ${category}, so "${LISTS[category]}" stays empty.`;
 }
 
 function needsModel(wanted: Category[]): boolean {
@@ -153,11 +159,18 @@ function needsModel(wanted: Category[]): boolean {
 }
 
 function entityRunner(
-  { defaultLanguageCode, minimumPrecision }: Parameters,
-  wanted: Category[],
+  all: Category[],
+  parameters: Parameters,
+  definition: SkillDefinition,
   services: SkillServices,
   detailsOf: (entities: NamedEntity[]) => SkillValues,
 ): BatchRunner {
+  const { defaultLanguageCode, minimumPrecision } = parameters;
+  const wanted = wantedOf(all, parameters, definition);
+  // For the default model, `advise` has said it.
+  const unchecked =
+    chosenModel(NAMES_MODEL, services) === NAMES_MODEL.id ? [] : namedAmong(FROM_THE_MODEL, parameters, definition);
+
   async function outputsOf(text: string, language: string, names: Finding[]): Promise<SkillValues> {
     const { EXACT_FINDERS, looseFinders } = await import('./rules.js');
     const exact = await findAll(text, EXACT_FINDERS);
@@ -177,7 +190,7 @@ function entityRunner(
     return { ...Object.fromEntries(lists), ...detailsOf(entities) };
   }
 
-  const identity = [defaultLanguageCode, minimumPrecision, wanted];
+  const identity = [defaultLanguageCode, minimumPrecision, wanted, unchecked];
   if (!needsModel(wanted)) {
     const runner = textRunner(async (text, { languageCode }) => ({
       outputs: await outputsOf(text, (languageCode as string | undefined) || defaultLanguageCode, []),
@@ -190,6 +203,8 @@ function entityRunner(
       defaultLanguageCode,
       foreignPassagesAre: 'not searched for names',
       identity,
+      warningsAbout: ({ labels }) =>
+        unchecked.filter((category) => !labels.map(categoryOf).includes(category)).map(lacking),
       analyse: async ({ model, text, language, readable }) =>
         outputsOf(text, language, await findNames(model, readable)),
     },

@@ -55,8 +55,14 @@ const nounPhraseFinder = once(async (): Promise<CandidateFinder> => {
       const isContracted = terms[index + 1]?.text === '';
       const isVague = !isWord(text) || isContracted || VAGUE.has(text.toLowerCase());
       if (isVague || is('Pronoun', 'Possessive', 'Value', 'WeekDay')) return { text, before, role: 'break' };
-      if (is('Noun')) return { text, before, role: 'head' };
-      const isParticiple = is('Gerund', 'PastTense', 'Participle') && terms[index - 1]?.tags?.has('Determiner');
+      const follows = (...names: string[]) => names.some((name) => terms[index - 1]?.tags?.has(name));
+      // As in "pattern matching", but not "a rule matching the text".
+      const isActivity =
+        is('Gerund') && follows('Noun') && !follows('Plural') && !terms[index + 1]?.tags?.has('Determiner');
+      if (is('Noun') || isActivity) return { text, before, role: 'head' };
+      const isParticiple =
+        (is('Gerund') && follows('Determiner', 'Adjective')) ||
+        (is('PastTense', 'Participle') && follows('Determiner', 'Adjective', 'Preposition'));
       const modifies = is('Adjective') || isParticiple || before === '-' || post === '-';
       return { text, before, role: modifies ? 'modifier' : 'break' };
     });
@@ -94,8 +100,7 @@ function phrasesOf(tokens: readonly Token[]): Phrase[] {
     const run = runs[runs.length - 1];
     const endsRun = !/^(\s*|-)$/.test(token.before) || run.length === MOST_WORDS;
     if (token.role === 'break') runs.push([]);
-    else if (endsRun || (token.role === 'modifier' && run.at(-1)?.role === 'head' && token.before !== '-'))
-      runs.push([token]);
+    else if (endsRun) runs.push([token]);
     else run.push(token);
   }
   return runs

@@ -3,6 +3,8 @@ import type { Phrase } from './candidates.js';
 
 /** The first phrases of a text count up to twice as much, since titles and openings state its subject. */
 const OPENING_PHRASES = 10;
+/** How much a word gains from being used often. Fitted on the Inspec abstracts. */
+const USE_WEIGHT = 0.3;
 
 /**
  * `phrases` are in the order of the text. A word weighs by how often and how early it is used, and a phrase by the
@@ -19,7 +21,10 @@ export function rankPhrases(phrases: readonly Phrase[]): string[] {
     if (!distinct.has(key)) distinct.set(key, { text: phrase.join(''), stems: [...new Set(stems)] });
   }
   return [...distinct.values()]
-    .map(({ text, stems }) => ({ text, score: stems.reduce((sum, word) => sum + Math.log1p(uses.get(word) ?? 0), 0) }))
+    .map(({ text, stems }) => ({
+      text,
+      score: stems.reduce((sum, word) => sum + 1 + USE_WEIGHT * Math.log(uses.get(word) ?? 1), 0),
+    }))
     .sort((a, b) => b.score - a.score)
     .map(({ text }) => text);
 }

@@ -1,3 +1,4 @@
+import iconv from 'iconv-lite';
 import { detector } from '../../../crack/language-model.js';
 import { softmax } from '../../../models/classify/softmax.js';
 import { piecesOf } from '../spans.js';
@@ -70,4 +71,15 @@ function chancesOf(words: string, expected: string | undefined): [string | undef
       ((score / (1 - score)) * Math.sqrt(bytes)) / TEMPERATURE + (language === expected ? HINT_WEIGHT : 0),
   );
   return softmax(evidence).map((chance, index) => [scores[index][0], chance]);
+}
+
+/** `zh_chs` or `zh_cht`. Big5 lacks the simplified characters, and GBK keeps the traditional ones outside its core. */
+export function chineseVariant(text: string): string {
+  let lead = 0;
+  for (const character of new Set(text.match(/\p{sc=Han}/gu))) {
+    const [first, second] = iconv.encode(character, 'gbk');
+    if (first >= 0xb0 && second >= 0xa1) lead++;
+    if (iconv.encode(character, 'cp950').length === 2) lead--;
+  }
+  return lead >= 0 ? 'zh_chs' : 'zh_cht';
 }
