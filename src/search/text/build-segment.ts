@@ -1,9 +1,10 @@
+import type { FieldValue } from '../../definitions/index-definition.js';
 import { shareTurn } from '../../processes/turns.js';
 import type { NumberedEntry } from '../../store/entries.js';
 import type { Generation } from '../../store/generations.js';
 import type { Sql } from '../../store/store.js';
 import { stemmingLanguage } from '../analysis/languages.js';
-import { columnFields, searchableFields } from '../fields.js';
+import { columnFields, type LeafField, searchableFields } from '../fields.js';
 import { Inverter } from './inverter.js';
 import { SegmentWriter } from './segment-writer.js';
 import { vocabularyFor } from './vocabulary.js';
@@ -17,14 +18,17 @@ export async function buildSegment(sql: Sql, generation: Generation, entries: re
   const segment = await SegmentWriter.start(sql, generation.id, ids);
   const { languageField } = definition;
   const languages = entries.map(({ fields }) => stemmingLanguage(languageField && fields[languageField]));
+  const [searched, filtered] = [searchableFields(definition), columnFields(definition)];
+  const valuesOf = valuesByField([...searched, ...filtered], entries);
 
-  for (const { name, valueIn } of searchableFields(definition)) {
+  for (const { name } of searched) {
     const inverters = new Map(
-      [...new Set(languages)].map((language) => [language, new Inverter(vocabularyFor(language))]),
+      [...new Set(languages)].map((language) => [language, new Inverter(vocabularyFor(name, language))]),
     );
     const lengths: number[] = [];
-    for (const [entry, { fields }] of entries.entries()) {
-      const value = (valueIn(fields) ?? []) as string | string[];
+    const values = valuesOf(name);
+    for (let entry = 0; entry < values.length; entry++) {
+      const value = (values[entry] ?? []) as string | string[];
       lengths.push(
         (inverters.get(languages[entry]) as Inverter).add(entry, typeof value === 'string' ? [value] : value),
       );
@@ -33,8 +37,17 @@ export async function buildSegment(sql: Sql, generation: Generation, entries: re
     segment.addLengths(name, lengths);
     for (const [language, inverter] of inverters) inverter.writeTo(segment.addTerms(name, language));
   }
-  for (const field of columnFields(definition)) {
-    await segment.addColumn(field, [entries.map(({ fields }) => field.valueIn(fields))]);
-  }
+  for (const field of filtered) await segment.addColumn(field, [valuesOf(field.name)]);
   await segment.finish();
+}
+
+/** Visits each entry once, and not once for each field: entries lie far apart in memory. */
+function valuesByField(
+  fields: readonly LeafField[],
+  entries: readonly NumberedEntry[],
+): (name: string) => FieldValue[] {
+  const lists = new Map(fields.map(({ name, valueIn }) => [name, { valueIn, values: [] as FieldValue[] }]));
+  const each = [...lists.values()];
+  for (const entry of entries) for (const { valueIn, values } of each) values.push(valueIn(entry.fields));
+  return (name) => lists.get(name)?.values ?? [];
 }

@@ -4,18 +4,25 @@ export const NO_TERM = -1;
 
 /** The numbers in a word's record, which its characters follow. */
 const [HASH, LENGTH, FIRST_TERM, SECOND_TERM, CHARACTERS] = [0, 1, 2, 3, 4];
-/** Past this many words in all languages, the vocabularies start again. */
+/** Past this many words in all the vocabularies, the largest starts again. */
 const MAX_WORDS_KEPT = 200_000;
 /** Random, so that no document can be written to make its words collide. */
 const SEED = (Math.random() * 2 ** 32) | 0;
 
 const vocabularies = new Map<string, Vocabulary>();
 
-/** Kept from one segment to the next, so that a word is stemmed once. */
-export function vocabularyFor(language: string): Vocabulary {
-  if ([...vocabularies.values()].reduce((sum, { size }) => sum + size, 0) > MAX_WORDS_KEPT) vocabularies.clear();
-  const vocabulary = vocabularies.get(language) ?? new Vocabulary(analyzerFor(language));
-  vocabularies.set(language, vocabulary);
+/**
+ * Kept from one segment to the next, so that a word is stemmed once. Each field has its own, so that a field of
+ * unique ids does not crowd out the words of prose.
+ */
+export function vocabularyFor(field: string, language: string): Vocabulary {
+  if ([...vocabularies.values()].reduce((sum, { size }) => sum + size, 0) > MAX_WORDS_KEPT) {
+    const [largest] = [...vocabularies].reduce((a, b) => (b[1].size > a[1].size ? b : a));
+    vocabularies.delete(largest);
+  }
+  const name = `${field}:${language}`;
+  const vocabulary = vocabularies.get(name) ?? new Vocabulary(analyzerFor(language));
+  vocabularies.set(name, vocabulary);
   return vocabulary;
 }
 
@@ -62,7 +69,7 @@ export class Vocabulary {
     const codes: number[] = [];
     for (let at = 0; at < length; at++) codes.push(text.charCodeAt(start + at));
     // A slice of the text would keep the whole document in memory.
-    const [first, second] = this.analyze(String.fromCharCode(...codes));
+    const terms = this.analyze(String.fromCharCode(...codes));
     const word = this.used;
     this.used += CHARACTERS + length;
     if (this.used > this.records.length) {
@@ -70,7 +77,12 @@ export class Vocabulary {
       grown.set(this.records);
       this.records = grown;
     }
-    this.records.set([hash, length, this.numberOf(first), this.numberOf(second), ...codes], word);
+    const { records } = this;
+    records[word + HASH] = hash;
+    records[word + LENGTH] = length;
+    records[word + FIRST_TERM] = this.numberOf(terms.at(0));
+    records[word + SECOND_TERM] = this.numberOf(terms.at(1));
+    for (let at = 0; at < length; at++) records[word + CHARACTERS + at] = codes[at];
     if (++this.size * 2 > this.slots.length) {
       const { slots } = this;
       this.slots = new Int32Array(slots.length * 4);
@@ -89,7 +101,8 @@ export class Vocabulary {
 
   private numberOf(term: string | undefined): number {
     if (term === undefined) return NO_TERM;
-    if (!this.termNumbers.has(term)) this.termNumbers.set(term, this.terms.push(term) - 1);
-    return this.termNumbers.get(term) as number;
+    const number = this.termNumbers.get(term) ?? this.terms.push(term) - 1;
+    if (number === this.termNumbers.size) this.termNumbers.set(term, number);
+    return number;
   }
 }

@@ -36,6 +36,8 @@ const wordSegmenter = once(() => new Intl.Segmenter('en', { granularity: 'word' 
  */
 export function splitPages(text: string, settings: PageSettings): Span[] {
   const { maximumLength, overlapLength = 0, maximumPages = Infinity, language, ruler = CHARACTERS } = settings;
+  if (ruler === CHARACTERS && text.length <= maximumLength)
+    return isBlank(text) ? [] : [{ start: 0, end: text.length }];
   const pages: Span[] = [];
   const sentences = sentenceEnds(text, language);
   let sentenceEnd = 0;
@@ -50,12 +52,16 @@ export function splitPages(text: string, settings: PageSettings): Span[] {
       // Part of a word may take more tokens than all of it.
       while (end > covered + 2 && ruler.lengthOf(text, start, end) > maximumLength) end = wholeCharacter(text, end - 1);
     }
-    if (/\S/.test(text.slice(covered, end))) pages.push({ start, end });
+    if (!isBlank(text.slice(covered, end))) pages.push({ start, end });
     covered = end;
     start = ruler.reach(text, end, start, overlapLength);
     if (splitsSurrogatePair(text, start)) start++;
   }
   return pages;
+}
+
+function isBlank(text: string): boolean {
+  return text.trimStart() === '';
 }
 
 function afterSpace(text: string, at: number, limit: number): number {

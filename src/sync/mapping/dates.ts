@@ -22,11 +22,18 @@ const SPELLINGS = [
   `${WEEKDAY}${MONTH_NAME} ${DAY},? ${YEAR}`,
 ].map((date) => new RegExp(`^${date}${CLOCK}$`, 'i'));
 
+const USUAL =
+  /^(\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8]))(?:[T ]((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(\.\d{3})?Z?)?$/;
+
 type Parts = Record<string, string | undefined>;
 
 /** ISO 8601 in UTC, to the millisecond. A time without a zone is in UTC. */
 export function toDate(value: unknown): string {
-  const parts = partsOf(toText(value).trim());
+  const text = toText(value).trim();
+  // What programs write needs only its end changed. Days that a month may lack take the long way.
+  const usual = USUAL.exec(text);
+  if (usual) return `${usual[1]}T${usual[2] ?? '00:00:00'}${usual[3] ?? '.000'}Z`;
+  const parts = partsOf(text);
   if (parts.year?.length === 2) misfit('has a year of two digits, which could be in any century');
   const [month, day] = monthAndDay(parts);
   const moment = new Date(0);
