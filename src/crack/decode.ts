@@ -44,6 +44,11 @@ export function chooseEncoding(bytes: Buffer, stated?: string): EncodingChoice {
   const [invalid, all] = [/\ufffd/g, /[^ -~]/g].map((pattern) => words.toString().match(pattern)?.length ?? 0);
   if (invalid * 4 < all) return sure('UTF-8');
 
+  // HTML and XML may declare theirs.
+  const declared = chardet.detect(bytes.subarray(0, EVIDENCE_BYTES), { includeEncodings: ENCODINGS });
+  if (declared.encoding && declared.confidence > 0.9 && !/^(ascii|utf)/i.test(declared.encoding)) {
+    return sure(declared.encoding);
+  }
   const guesses = chardet.detectAll(words, { includeEncodings: ENCODINGS, ignoreThreshold: true });
   const [best] = guesses.filter(({ encoding }) => encoding && !/^utf/i.test(encoding));
   const usual = guesses.find(({ encoding }) => encoding === USUAL_ENCODING);

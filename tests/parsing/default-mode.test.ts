@@ -61,6 +61,11 @@ test('gives text and metadata by format', async () => {
   expect((await parsed('a.txt', Buffer.from([0xd1]), { encoding: 'koi8-r' })).content).toBe('я');
 });
 
+test('a page is read in the encoding that it declares', async () => {
+  const page = Buffer.from('<meta charset="windows-1251"><p>\xff', 'latin1');
+  expect(await parsed('a.html', page)).toMatchObject({ content: 'я', warnings: [] });
+});
+
 test('a file without text is a document, and an unreadable one is refused by cause', async () => {
   expect(await parsed('a.pdf', '')).toMatchObject({ content: '' });
   expect(await parsed('a.png', photograph())).toMatchObject({ content: '', warnings: [] });
