@@ -10,7 +10,7 @@ import type { Store } from '../store/store.js';
 import type { Inspection } from '../sync/indexer/inspect.js';
 import type { ResetReport } from '../sync/indexer/reset.js';
 import type { IngestContext } from '../sync/ingest/ingest.js';
-import { checkIngestOptions, type IngestOptions, indexNameOf, localPaths } from '../sync/ingest/options.js';
+import { checkIngestOptions, type IngestOptions, indexNameOf, sourcePaths } from '../sync/ingest/options.js';
 import type { JobControls } from '../sync/run-job.js';
 import type { IndexStatus } from '../sync/status.js';
 import type { DefinitionOptions } from './definitions.js';
@@ -125,7 +125,7 @@ export class Gristmill {
   remove(path: string, options: JobControls & { index?: string } = {}): Promise<JobReport> {
     return this.track(async () => {
       const { remove } = await import('../sync/ingest/remove.js');
-      return remove(await this.existingStore(), indexNameOf(options), localPaths(path)[0], this.stoppable(options));
+      return remove(await this.existingStore(), indexNameOf(options), sourcePaths(path)[0], this.stoppable(options));
     });
   }
 
@@ -182,7 +182,7 @@ export class Gristmill {
     options: IngestOptions,
   ): Promise<[IngestContext, string[], IngestOptions]> {
     checkIngestOptions(options);
-    const roots = localPaths(paths);
+    const roots = sourcePaths(paths);
     const { dataFolder, modelsFolder, ownPaths } = this.folders();
     if (roots.map(canonicalPath).includes(dataFolder)) {
       throw new GristmillError('invalid', `${dataFolder} cannot be both the folder to ingest and the data folder`);

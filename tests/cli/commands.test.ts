@@ -54,7 +54,7 @@ test.each([
   [2, 'ingest docs --index Mine', /cannot name an index/],
   [2, 'ingest docs --no-embed --embedding a/b', /embedding is off/],
   [2, 'ingest docs --embedding word', /is not a model/],
-  [2, 'ingest s3://bucket/prefix', /s3:\/\/ sources are not supported/],
+  [2, 'ingest gs://bucket/prefix', /gs:\/\/ sources are not supported/],
   [2, 'search rye --top 0', /above 0/],
   [2, 'search rye --mode fuzzy', /Allowed choices/],
   [1, 'search rye', /no index.*gristmill ingest/],

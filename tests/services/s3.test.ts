@@ -75,6 +75,8 @@ test('ingest keeps a prefix or one object in step, and remove forgets it', async
   for (const key of ['docs/sub/b.md', 'one.txt']) await store.delete('ingested', key);
   expect(await cli(ingest)).toMatchObject({ modified: 1, deleted: 2, errors: [] });
   expect(await cli('ingest s3://no-such-bucket/docs --no-embed')).toMatchObject({ status: 'failed', deleted: 0 });
+  const watched = await project.cli(['ingest', 's3://ingested', '--watch', '--no-embed'], environment());
+  expect(watched).toMatchObject({ code: 2, stderr: expect.stringContaining('cannot be watched') });
   expect(await cli('remove s3://ingested/docs')).toMatchObject({ deleted: 1 });
   expect(await sources()).toEqual([]);
 });

@@ -3,6 +3,7 @@ import { GristmillError } from '../../definitions/errors.js';
 import { vectorFieldOf } from '../../definitions/index-definition.js';
 import type { JobReport } from '../../definitions/job.js';
 import type { ModelRecord } from '../../definitions/model.js';
+import { isS3Url } from '../../sources/paths.js';
 import type { Source } from '../../sources/source.js';
 import { listGenerations } from '../../store/generations.js';
 import { findOtherWriter } from '../../store/jobs.js';
@@ -60,7 +61,7 @@ class IngestRun {
     if (indexer)
       throw new GristmillError('invalid', `Index "${job.name}" is filled by ${indexer}. Name another with --index`);
     const sources = new NamedSources(paths, options, known);
-    const missing = new Set(sources.named.filter(({ path }) => !existsSync(path)));
+    const missing = new Set(sources.named.filter(({ path }) => !isS3Url(path) && !existsSync(path)));
     if (generations.length === 0 && missing.size === sources.named.length) {
       job.note({ problems: paths.map((path) => errorAbout(path, 'does not exist')) });
       return;

@@ -44,24 +44,18 @@ export function indexNameOf({ index = DEFAULT_INDEX }: { index?: string }): stri
   );
 }
 
-export function localPaths(paths: string | readonly string[]): string[] {
-  const list = typeof paths === 'string' ? [paths] : paths;
-  if (list.length === 0 || list.includes('')) throw new GristmillError('invalid', 'Name a folder or a file');
-  const remote = list.find((path) => /^[a-z][a-z0-9+]+:\/\//i.test(path));
-  if (remote)
-    throw new GristmillError(
-      'invalid',
-      `${remote.split('//')[0]}// sources are not supported: name a folder or a file`,
-    );
-  return [...new Set(list.map((path) => resolve(path)))];
-}
-
 /** Absolute paths, and S3 URLs that do not end in a slash. */
 export function sourcePaths(paths: string | readonly string[]): string[] {
   const list = typeof paths === 'string' ? [paths] : paths;
-  const isUrl = (path: string): boolean => /^s3:\/\//i.test(path);
-  const urls = [...new Set(list.filter(isUrl).map(s3UrlOf))];
-  return urls.length > 0 && list.every(isUrl) ? urls : [...localPaths(list.filter((path) => !isUrl(path))), ...urls];
+  if (list.length === 0 || list.includes('')) refuse('Name a folder or a file');
+  return [...new Set(list.map(sourcePathOf))];
+}
+
+function sourcePathOf(text: string): string {
+  const scheme = text.match(/^([a-z][a-z0-9+]+):\/\//i)?.[1];
+  if (scheme === undefined) return resolve(text);
+  if (scheme.toLowerCase() === 's3') return s3UrlOf(text);
+  return refuse(`${scheme}:// sources are not supported: name a folder, a file or an s3:// prefix`);
 }
 
 function s3UrlOf(text: string): string {

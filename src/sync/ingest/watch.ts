@@ -1,9 +1,10 @@
 import { relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { GristmillError } from '../../definitions/errors.js';
 import type { JobReport } from '../../definitions/job.js';
 import { isNeverDocument } from '../../sources/folder/folder-source.js';
 import { FolderWatcher } from '../../sources/folder/folder-watcher.js';
-import { canonicalPath, isWithin } from '../../sources/paths.js';
+import { canonicalPath, isS3Url, isWithin } from '../../sources/paths.js';
 import { listSources } from '../../store/sources.js';
 import { type IngestContext, ingest } from './ingest.js';
 import { type IngestOptions, indexNameOf } from './options.js';
@@ -23,6 +24,8 @@ export async function* watch(
   paths: readonly string[],
   options: IngestOptions,
 ): AsyncGenerator<JobReport> {
+  if (paths.some(isS3Url))
+    throw new GristmillError('invalid', 'An s3:// source cannot be watched: ingest it on a schedule');
   let changed: { first: number; last: number } | undefined;
   let failure: unknown;
   const onChange = (): void => {
