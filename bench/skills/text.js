@@ -1,6 +1,6 @@
 // Accuracy and speed of the text skills on public labelled sets. docs/text-skills.md describes the files.
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Option, program } from 'commander';
 import { Gristmill } from '#dist/index.js';
@@ -16,6 +16,8 @@ const options = program
   .option('--json')
   .parse()
   .opts();
+
+const workspace = createWorkspace();
 
 /** The same records every time: those whose digests come first. */
 function sampleOf({ file, limit, prepare = (text) => text }) {
@@ -66,7 +68,7 @@ function definitionsOf({ skill, parameters, outputs }) {
 }
 
 async function runSkill(set, texts) {
-  const folder = createWorkspace();
+  const folder = mkdtempSync(join(workspace, 'run-'));
   const [definitions, rows] = [join(folder, 'definitions'), join(folder, 'rows')];
   for (const path of [definitions, rows]) mkdirSync(path);
   for (const [name, definition] of Object.entries(definitionsOf(set))) {

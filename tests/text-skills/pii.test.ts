@@ -87,6 +87,14 @@ test('text that the model cannot read never comes out unmasked', async () => {
   expect(warnings).toContain('Passages in "fr" are masked whole');
 });
 
+test('prose in a language that the detector lacks is not taken for English', async () => {
+  const swahili =
+    'Jana tulikutana na Amina sokoni na alitupa funguo zote za nyumba yake mpya kabla ya kuondoka kwenda kuwatembelea wazazi wake kijijini.';
+  const { results, warnings } = await mask([swahili]);
+  expect(results).toEqual([{}]);
+  expect(warnings).toContain('gets no output');
+});
+
 test('categories without names need no model and work in any language', async () => {
   const parameters = { maskingMode: 'replace', piiCategories: ['email', 'ESDNI'] };
   const { results, warnings } = await analyse('PIIDetectionSkill', OUTPUTS, parameters, [

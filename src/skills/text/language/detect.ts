@@ -2,6 +2,7 @@ import iconv from 'iconv-lite';
 import { detector } from '../../../crack/language-model.js';
 import { softmax } from '../../../models/classify/softmax.js';
 import { piecesOf } from '../spans.js';
+import { UNKNOWN } from './codes.js';
 
 /** About as much as the detector reads at once. */
 const PIECE_LENGTH = 250;
@@ -14,6 +15,9 @@ const TEMPERATURE = 1.5;
 const HINT_WEIGHT = 2;
 /** Text this long that fits no language well is in one that the detector lacks, or in none. */
 const BYTES_TO_BE_SURE = 100;
+const POOR_FIT = 0.55;
+/** A stretch of bare words, unlike code or a table. */
+const PROSE = /(?<!\S)(?:[\p{Ll}\p{M}'’-]{1,24},?\s+){12}/u;
 const PLAIN_SCORE = 0.95;
 /** Three words, or a few characters of a script without letter case. */
 const SEVERAL_WORDS = /(?:\p{L}\p{L}\P{L}{1,9}\p{L}{0,30}){2}\p{L}|\p{Lo}[\p{Lo}\p{M}]{3}/u;
@@ -34,7 +38,7 @@ export function detectLanguage(text: string, expected?: string): Detection | und
   const weights = new Map<string | undefined, number>();
   let total = 0;
   for (const { start, end } of pieces.filter((_, index) => index % stride === 0)) {
-    const words = text.slice(start, end).split(/\s+/).filter(isWord).join(' ');
+    const words = text.slice(start, end).normalize().split(/\s+/).filter(isWord).join(' ');
     total += words.length;
     for (const [language, chance] of chancesOf(words, expected)) {
       weights.set(language, (weights.get(language) ?? 0) + chance * words.length);
@@ -44,11 +48,13 @@ export function detectLanguage(text: string, expected?: string): Detection | und
   return language ? { language, score: weight / total } : undefined;
 }
 
-/** The language of a text, if there is little doubt of it. */
+/** The language of a text, if there is little doubt of it. Prose that fits no language is `UNKNOWN`. */
 export function plainLanguageOf(text: string): string | undefined {
   const words = withoutNames(text);
-  const found = SEVERAL_WORDS.test(words) ? detectLanguage(words) : undefined;
-  return found && found.score >= PLAIN_SCORE ? found.language : undefined;
+  if (!SEVERAL_WORDS.test(words)) return undefined;
+  const found = detectLanguage(words);
+  if (!found) return PROSE.test(words) ? UNKNOWN : undefined;
+  return found.score >= PLAIN_SCORE ? found.language : undefined;
 }
 
 /** Their spelling says nothing of the language around them. A text's first word stays. */
@@ -63,8 +69,10 @@ function isWord(word: string): boolean {
 function chancesOf(words: string, expected: string | undefined): [string | undefined, number][] {
   const result = detector.detect(words);
   const bytes = Math.min(Buffer.byteLength(words), MOST_BYTES_READ);
-  if (!result.language || (bytes >= BYTES_TO_BE_SURE && !result.isReliable())) return [[undefined, 1]];
   const scores = Object.entries(result.getScores());
+  // The detector doubts even plain Hindi, whose scores are lower than it expects.
+  const fitsNone = bytes >= BYTES_TO_BE_SURE && !result.isReliable() && (scores[0]?.[1] ?? 0) < POOR_FIT;
+  if (scores.length === 0 || fitsNone) return [[undefined, 1]];
   // A score's odds are the mean evidence of the text's n-grams, which grows surer with their number.
   const evidence = scores.map(
     ([language, score]) =>
