@@ -84,7 +84,7 @@ test('with no key, it signs in with an identity', async () => {
 test.each([
   ['mine', UNFILLED],
   ['text-embedding-3-*', { ...UNFILLED, deploymentId: '{{unsetName}}' }],
-  ['mine', {}],
+  ['embedding', {}],
 ])('a model named by %s stands in, is padded, and never gets the key', async (name, rest) => {
   const server = await AzureEmbeddingServer.start(6);
   const project = await projectOf(embed(rest), ['cat', ''], vectorField());

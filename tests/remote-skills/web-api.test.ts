@@ -92,6 +92,16 @@ test.each<[string, number, (response: ServerResponse) => unknown]>([
   expect(await project.run()).toMatchObject({ added: 2, failed: 0 });
 });
 
+test('an output that is nested without measure fails its record', async () => {
+  const server = await WebSkillServer.start(shout);
+  const deep = '['.repeat(5000) + ']'.repeat(5000);
+  const reply = `{"values":[{"recordId":"0","data":{"loud":${deep}}},{"recordId":"1","data":{"loud":"B"}}]}`;
+  server.intercept = (_call, response) => response.writeHead(200, JSON_TYPE).end(reply);
+  const project = await projectOf(web(server.url), [...'ab']);
+  expect(messagesOf((await project.run()).errors)).toContain('100 levels');
+  expect(await outputsOf(project)).toEqual({ b: 'B' });
+});
+
 test('waits as long as Retry-After asks', async () => {
   const server = await WebSkillServer.start(shout);
   const arrivals: number[] = [];

@@ -45,13 +45,12 @@ const parametersSchema = z
 type Parameters = z.output<typeof parametersSchema>;
 
 function standInOf(definition: SkillDefinition, choices: ModelChoices): string | undefined {
-  return standInFor([definition.deploymentId, definition.modelName, definition.name], choices);
+  return standInFor([definition.deploymentId, definition.modelName, definition.name, 'embedding'], choices);
 }
 
 function verify(parameters: Parameters, definition: SkillDefinition, choices: ModelChoices): void {
   if (standInOf(definition, choices)) return;
-  const hint = `${parameters.deploymentId ?? parameters.modelName ?? definition.name}=TARGET`;
-  requireUnlessReplaced(parameters, ['resourceUri', 'deploymentId', 'modelName'], hint);
+  requireUnlessReplaced(parameters, ['resourceUri', 'deploymentId', 'modelName'], 'embedding=TARGET');
 }
 
 export const azureEmbeddingSkill: Skill<Parameters> = {
