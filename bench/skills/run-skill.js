@@ -8,6 +8,7 @@ import { Gristmill } from '#dist/index.js';
 import { createWorkspace, SAMPLE_DOCUMENTS } from '../lib/workspace.js';
 
 export const LABELLED = join(SAMPLE_DOCUMENTS, '../labelled');
+const workspace = createWorkspace();
 
 /** The same items every time, and a smaller sample is part of a larger. */
 export function sampleOf(items, limit) {
@@ -23,12 +24,11 @@ export function sampleOf(items, limit) {
  * of the whole run. A first run on one file keeps the download of the model out of them.
  */
 export async function runSkill({ files, ...rest }) {
-  const workspace = createWorkspace();
-  await runOnce(workspace, { files: Object.fromEntries(Object.entries(files).slice(0, 1)), ...rest });
-  return runOnce(workspace, { files, ...rest });
+  await runOnce({ files: Object.fromEntries(Object.entries(files).slice(0, 1)), ...rest });
+  return runOnce({ files, ...rest });
 }
 
-async function runOnce(workspace, { skill, files, outputs, configuration, models }) {
+async function runOnce({ skill, files, outputs, configuration, models }) {
   const root = mkdtempSync(join(workspace, 'skill-'));
   const write = (folder, name, content) => {
     mkdirSync(join(root, folder), { recursive: true });

@@ -71,6 +71,15 @@ test('takes the source language from the input, then the default, then detection
   expect(await sourcesWith({ defaultFromLanguageCode: 'en-GB' })).toEqual(['FR-ca', 'en', 'en-GB', 'en-GB']);
 });
 
+test('does not pass one Chinese script off as the other', async () => {
+  await startHub();
+  const rows = [{ text: '这个房间很干净，我们还会再来。' }, { text: '這個房間很乾淨，我們還會再來。' }];
+  const project = await projectOf(rows, { defaultToLanguageCode: 'zh-Hans' });
+  expect(messagesOf((await project.run()).warnings)).toContain('No model translates "zh-Hant" into "zh"');
+  expect(await resultsOf(project)).toEqual([rows[0].text, null]);
+  expect((await project.entries())[0].source).toBe('zh-Hans');
+});
+
 test('keeps line breaks, bullets and what has no words, and cuts nothing off', async () => {
   await startHub();
   const clause = 'le chat noir et le chien gris';
@@ -91,14 +100,14 @@ test('keeps line breaks, bullets and what has no words, and cuts nothing off', a
   expect(long.match(/cat|chat/g).length).toBeGreaterThanOrEqual(12);
 });
 
-test('leaves a sentence as it is, with a warning, if the model never ends it', async () => {
+test('leaves a sentence as it is, with a warning, if the model cannot read it or never ends it', async () => {
   await startHub();
-  const project = await projectOf([{ text: 'le chat noir. boucle. le chien gris.' }], {
+  const project = await projectOf([{ text: `le chat noir. boucle. le chien gris. ${JAPANESE}` }], {
     defaultFromLanguageCode: 'fr',
   });
   const { warnings } = await project.run(TOY);
-  expect(await resultsOf(project)).toEqual(['the black cat. boucle. the grey dog.']);
-  expect(messagesOf(warnings)).toContain('at offset 14');
+  expect(await resultsOf(project)).toEqual([`the black cat. boucle. the grey dog. ${JAPANESE}`]);
+  expect(messagesOf(warnings)).toContain('2 in all, the first at offset 14');
 });
 
 test('goes by way of English, and reruns when the model of a pair changes', async () => {

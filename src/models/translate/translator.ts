@@ -5,7 +5,7 @@ import { loadExportedNetwork } from './exported-network.js';
 import { languageName } from './languages.js';
 import { loadT5Network } from './t5-network.js';
 import type { TranslatorManifest } from './task.js';
-import { decode, encodeWords, VOCABULARY_FILE, type Vocabulary } from './vocabulary.js';
+import { canRead, decode, encodeWords, VOCABULARY_FILE, type Vocabulary } from './vocabulary.js';
 
 /** These models learnt from single sentences, and leave out parts of anything much longer. */
 const LONGEST_SOURCE = 128;
@@ -13,7 +13,7 @@ const LONGEST_SOURCE = 128;
 /** A translation that outgrows this is taken to be going round in circles. */
 const mostTokensFor = (sourceTokens: number): number => 3 * sourceTokens + 16;
 
-/** Gives null if the model never comes to an end. */
+/** Gives null if the model cannot read the sentence, or never comes to an end. */
 export type Translator = (sentence: string, from: string, to: string) => Promise<string | null>;
 
 export async function loadTranslator(build: string): Promise<Translator> {
@@ -60,7 +60,8 @@ export async function loadTranslator(build: string): Promise<Translator> {
     return parts.join(' ');
   }
 
-  return (sentence, from, to) => translate(promptFor(from, to), encodeWords(sentence, vocabulary), true);
+  return async (sentence, from, to) =>
+    canRead(sentence, vocabulary) ? translate(promptFor(from, to), encodeWords(sentence, vocabulary), true) : null;
 }
 
 /** Cuts after a clause if one ends near the middle. */

@@ -49,14 +49,24 @@ export async function readVocabulary(files: ModelFiles): Promise<Vocabulary> {
   return { source: { ...source, ids: source.ids.map((place) => ids.get(usable[place].text) as number) }, pieces };
 }
 
+function isKnown(character: string, { source }: Vocabulary): boolean {
+  return !segment(character, source).includes(source.unknownId);
+}
+
+/** False for text in a script that the model never saw, for which it would make something up. */
+export function canRead(text: string, vocabulary: Vocabulary): boolean {
+  const letters = text.normalize('NFKC').match(/\p{L}/gu) ?? [];
+  const unknown = letters.filter((letter) => letter > 'ÿ' && !isKnown(letter, vocabulary));
+  return unknown.length * 2 <= letters.length;
+}
+
 /** The ids of each word. */
-export function encodeWords(text: string, { source }: Vocabulary): number[][] {
-  const isKnown = (character: string) => !segment(character, source).includes(source.unknownId);
+export function encodeWords(text: string, vocabulary: Vocabulary): number[][] {
   // A letter without its accent tells the model more than an unknown one does.
   const known = text
     .normalize('NFKC')
-    .replace(/[^\s -~]/gu, (one) => (isKnown(one) ? one : one.normalize('NFD').replace(/\p{M}/gu, '')));
-  return (known.match(/\S+/g) ?? []).map((word) => segment(WORD_START + word, source));
+    .replace(/[^\s -~]/gu, (one) => (isKnown(one, vocabulary) ? one : one.normalize('NFD').replace(/\p{M}/gu, '')));
+  return (known.match(/\S+/g) ?? []).map((word) => segment(WORD_START + word, vocabulary.source));
 }
 
 export function decode(ids: number[], { pieces }: Vocabulary): string {

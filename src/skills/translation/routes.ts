@@ -38,10 +38,11 @@ function choiceFor(pair: string, choices: ModelChoices): Choice | undefined {
   return standard ? { target: standard, namedFor: 'default' } : undefined;
 }
 
-/** The steps to try: straight, and else by way of English. */
+/** The steps to try: straight, and else by way of English, though not just to change a language's script. */
 function waysBetween(from: string, to: string): [from: string, to: string][][] {
   const straight: [string, string][] = [[from, to]];
-  return from === 'en' || to === 'en'
+  const [source, target] = [from, to].map((key) => key.split('-')[0]);
+  return source === 'en' || target === 'en' || source === target
     ? [straight]
     : [
         straight,

@@ -7,7 +7,7 @@ import { knownLanguages, languageKey } from '../../models/translate/languages.js
 import type { Skill } from '../services.js';
 import { textRunner } from '../text/common.js';
 import { UNKNOWN } from '../text/language/codes.js';
-import { detectLanguage } from '../text/language/detect.js';
+import { chineseVariant, detectLanguage } from '../text/language/detect.js';
 import { languageCodeSchema, notALanguage } from './language-code.js';
 import { type Leg, mayTranslate, Routes, uncovered } from './routes.js';
 import { segmentsOf } from './segments.js';
@@ -44,7 +44,7 @@ export const translationSkill: Skill<Parameters> = {
       depth: 2,
     });
 
-    /** Null if a model could not end its translation. */
+    /** Null if a model could not translate it. */
     async function translateSentence(original: string, legs: Leg[]): Promise<string | null> {
       let sentence: string | null = original;
       for (const leg of legs) {
@@ -63,8 +63,8 @@ export const translationSkill: Skill<Parameters> = {
       );
       const stuck = segments.filter((_, index) => !translations.get(sentences[index]));
       if (stuck.length > 0) {
-        const count = stuck.length === 1 ? 'A sentence' : `${stuck.length} sentences, the first`;
-        warnings.push(`${count} at offset ${stuck[0].start} stayed untranslated, since the model could not finish.`);
+        const place = `${stuck.length} in all, the first at offset ${stuck[0].start}`;
+        warnings.push(`Sentences that the model could not translate stay as they are: ${place}.`);
       }
       const parts = segments.map(({ start }, index) => {
         const gap = text.slice(segments[index - 1]?.end ?? 0, start);
@@ -114,7 +114,10 @@ function stated(input: unknown): string | undefined {
 
 function detect(text: string, { suggestedFrom }: Parameters, warnings: string[]): string {
   const { language, score = 0 } = detectLanguage(text, suggestedFrom) ?? {};
-  if (language && score >= LOWEST_SCORE) return language;
+  if (language && score >= LOWEST_SCORE) {
+    if (language !== 'zh') return keyOf(language);
+    return keyOf(chineseVariant(text)) === 'zh' ? 'zh-Hans' : 'zh-Hant';
+  }
   if (language !== suggestedFrom && /\p{L}/u.test(text)) {
     warnings.push(`The language is not clear, so the text was taken to be in "${suggestedFrom}".`);
   }
