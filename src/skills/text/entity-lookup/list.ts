@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import Papa from 'papaparse';
 import { z } from 'zod';
-import { decodeText, encodingFor } from '../../../crack/decode.js';
+import { decodeText } from '../../../crack/decode.js';
 import { withUnixLineEnds } from '../../../crack/line-ends.js';
 import { GristmillError } from '../../../definitions/errors.js';
 import { flag, integer, text } from '../../../definitions/schemas/values.js';
@@ -52,7 +52,7 @@ export async function readEntityList(uri: string, baseFolder: string, signal?: A
   const name = isWebAddress(uri) ? uri.replace(/[?#].*/s, '').replace(/\/\/[^/]*@/, '//') : uri;
   try {
     const bytes = isWebAddress(uri) ? await download(uri, signal) : await readWithin(baseFolder, uri);
-    const content = withUnixLineEnds(decodeText(bytes, encodingFor(bytes)));
+    const content = withUnixLineEnds(decodeText(bytes));
     const isJson = /\.jsonc?$/i.test(name) || (!/\.[ct]sv$/i.test(name) && /^\s*(?:[[{]|\/[/*])/.test(content));
     const entities = isJson ? fromJson(content) : fromCsv(content);
     if (entities.length === 0) throw new Error('it holds no entities');
