@@ -1,5 +1,6 @@
 import { createCanvas } from '@napi-rs/canvas';
 import { expect, test } from 'vitest';
+import { OnnxWriter } from '../../src/models/bert/onnx-writer.js';
 import { temporaryFolder } from '../models/support.js';
 import { safetensors, type Tensors, writeModelFiles } from '../models/tiny-model.js';
 import { Project, skill } from '../support/definitions.js';
@@ -76,6 +77,24 @@ test('tags pictures with the default model, and a moved picture costs no call', 
   ]);
   project.write({ 'c.png': picture('#f00') });
   expect((await project.run()).skills.look).toMatchObject({ ran: 0, cached: 1 });
+});
+
+test('runs an ONNX export, with its own scaling, that judges each label by itself', async () => {
+  await startHub();
+  const folder = temporaryFolder();
+  const onnx = new OnnxWriter(folder);
+  const means = onnx.apply('GlobalAveragePool', [onnx.input('pixel_values', 'float32', [1, 3, 8, 8])]);
+  onnx.finish(onnx.apply('Flatten', [means]), 'logits', [1, 3]);
+  await writeModelFiles(folder, {
+    'config.json': { problem_type: 'multi_label_classification', id2label: { 0: 'red', 1: 'green', 2: 'blue' } },
+    'preprocessor_config.json': { size: { shortest_edge: 8 }, image_std: [0.05, 0.05, 0.1] },
+  });
+  const project = (await projectOf(['tags'])).write({ 'a.png': picture('#f0f') });
+  await project.run({ models: { 'image-tags': folder } });
+  expect((await valuesOf(project, 'tags'))[0]).toEqual([
+    { name: 'red', confidence: sure },
+    { name: 'blue', confidence: expect.closeTo(0.993, 2) },
+  ]);
 });
 
 test("derives categories from ImageNet's classes, and from no others", async () => {

@@ -26,7 +26,7 @@ export const TRANSLATION_MODELS: ReadonlyMap<string, string> = new Map(
 /** Takes the place of a default that the hub refuses, as a mirror with a list of allowed models does. */
 export const RESERVE_MODEL = 'google/flan-t5-base';
 
-/** A model for many tasks does not say what it translates. These are the pairs at which it was measured to be of use. */
+/** A model for many tasks does not say what it translates. The docs give the measurements behind these. */
 export const MEASURED_PAIRS: Record<string, string[]> = {
-  'flan-t5-base': ['de-en', 'es-en', 'fr-en', 'it-en', 'pt-en', 'ro-en'],
+  'flan-t5-base': ['de-en', 'es-en', 'fr-en', 'ro-en'],
 };

@@ -39,7 +39,7 @@ const languagesSchema = z.object({ source_lang: z.string().nullish(), target_lan
 
 export const TRANSLATION_TASK: ModelTask = {
   role: 'translation',
-  format: 'translator-1',
+  format: 'translator-2',
   async build(files, build, precision): Promise<TranslatorManifest> {
     const config = await readConfig(files, 'config.json', configSchema);
     if (config.model_type !== 'marian' && config.model_type !== 't5') {
