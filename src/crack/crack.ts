@@ -72,7 +72,7 @@ async function readFile(
   } catch (error) {
     rethrowAsFailure(error);
   }
-  out.describe({ content_encoding: file.choice?.encoding.toUpperCase() });
+  if (isExtracted) out.describe({ content_encoding: file.choice?.encoding.toUpperCase() });
   for (const warning of file.choice?.warnings ?? []) out.warn(warning);
   const document = await out.finish();
   if (document.needsOcr || document.images.length > 0 || /\S/.test(document.content)) return { document, format };

@@ -12,7 +12,7 @@ const loadZip = once(() => import('./containers/zip-archive.js'));
 /** A file's bytes, and views of them that are made once for both identification and reading. */
 export class InputFile {
   readonly bytes: Buffer;
-  /** Set once a file with `options` has been read as text. */
+  /** Set once the file has been read as text. */
   choice?: EncodingChoice;
   private decoded?: Promise<string>;
   private archive?: Promise<ZipArchive>;
@@ -29,8 +29,8 @@ export class InputFile {
 
   text(): Promise<string> {
     this.decoded ??= loadDecoder().then(({ chooseEncoding, decodeText }) => {
-      if (this.options) this.choice = chooseEncoding(this.bytes, this.options.encoding);
-      return decodeText(this.bytes, this.choice?.encoding);
+      this.choice = chooseEncoding(this.bytes, this.options?.encoding);
+      return decodeText(this.bytes, this.choice.encoding);
     });
     return this.decoded;
   }

@@ -11,6 +11,7 @@ import { replaceProjections } from './knowledge/outbox.js';
 import type { Projected } from './knowledge/projector.js';
 
 const CONTESTS_NAMED = 20;
+const CHARACTERS_PER_LOAD = 2000;
 
 /** All that one document's work changes, as plain data. */
 export type Commit = Outcome & (RowUpdate | { removed: number } | { untouched: true });
@@ -23,6 +24,8 @@ export interface RowUpdate {
   built?: Built;
   /** The cached results that the new version uses, or that a failed attempt leaves for the next. */
   resultKeys?: string[];
+  /** Of the document that it was built from. */
+  characters?: number;
 }
 
 export interface Built {
@@ -43,7 +46,9 @@ export function countEntriesOf({ entries }: Built): number {
 
 /** How much of a transaction it fills. */
 export function loadOf(commit: Commit): number {
-  return ('built' in commit && commit.built && countEntriesOf(commit.built) + commit.built.projections.length) || 1;
+  if (!('built' in commit && commit.built)) return 1;
+  const { built, characters = 0 } = commit;
+  return Math.max(1, countEntriesOf(built) + built.projections.length, characters / CHARACTERS_PER_LOAD);
 }
 
 export function removalCommit(row: LedgerRow): Commit {

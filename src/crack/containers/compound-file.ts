@@ -49,6 +49,7 @@ function readPropertySet(set: Buffer): Properties {
   const properties: Properties = {};
   for (const [name, value] of values) {
     const [type, length] = [value.readUInt16LE(0), value.readUInt32LE(4)];
+    if (/_(date|modified)$/.test(name) && type !== TYPE.time) continue;
     if (type === TYPE.string) properties[name] = iconv.decode(value.subarray(8, 8 + length), encoding);
     if (type === TYPE.wideString) properties[name] = value.toString('utf16le', 8, 8 + length * 2);
     if (type === TYPE.time && value.readBigUInt64LE(4) > 0n) {

@@ -81,7 +81,7 @@ export class OcrReader {
       if (again instanceof MissingDataError) {
         warnings.push(
           `text in ${nameOf(evident)} was read as ${nameOf(best.readAs)}, so some letters may be wrong: ` +
-            `${again.message}. Then remove this file from the index, and ingest it again`,
+            `${again.message}. Then remove this file and ingest it again, or reset its indexer`,
         );
       } else if (again.confidence + RIGHT_LANGUAGE_ALLOWANCE > best.confidence) best = again;
     }

@@ -61,7 +61,7 @@ export class DocumentBuilder {
       }
       const row = this.rowFor(slot, 'indexed', content);
       if (key !== slot.name) row.key = key;
-      return { folder: slot.folder, row, built, resultKeys, counts, problems };
+      return { folder: slot.folder, row, built, resultKeys, counts, problems, characters: document.characters };
     } catch (error) {
       return { ...this.failed(slot, messageOf(error)), resultKeys };
     }

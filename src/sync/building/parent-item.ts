@@ -142,6 +142,7 @@ export class ParentSync {
         this.keep(row);
         continue;
       }
+      document.characters = text.length;
       this.underWay++;
       await shop.admitPart(text.length, async () => {
         try {

@@ -44,11 +44,16 @@ export class Workshop {
     readonly job: Job,
     private readonly settings: WorkshopSettings,
   ) {
-    const { pipeline, cached, freshness, signal, stop } = settings;
+    const { pipeline, cached, freshness, limits, signal, stop } = settings;
     const { isRehearsal, skills: tallies } = job;
     const results = new ResultCache(job.store);
     const cache = { results, steps: cached };
-    const executor = new (isRehearsal ? Estimator : Executor)({ plan: pipeline.plan, cache, tallies, signal });
+    const executor = new (isRehearsal ? Estimator : Executor)({
+      plan: pipeline.plan,
+      cache,
+      tallies,
+      signal: limits ? AbortSignal.any([signal, limits.signal]) : signal,
+    });
     this.builder = new DocumentBuilder({ pipeline, freshness, executor, warnings: this.warnings, isRehearsal, signal });
     this.committer = new Committer(job, results, stop);
     this.freshness = freshness;
