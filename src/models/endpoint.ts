@@ -88,7 +88,7 @@ export async function requestEmbeddings(
   request: { input: string[]; model?: string; dimensions?: number },
   signal: AbortSignal,
 ): Promise<Float32Array[]> {
-  const reply = await callJson(endpoint, { ...request, encoding_format: 'float' }, signal);
+  const reply = await callJson(endpoint, JSON.stringify({ ...request, encoding_format: 'float' }), signal);
   const items = (replySchema.safeParse(reply.json).data?.data ?? [])
     .map(({ index, embedding }, position) => ({ index: index ?? position, embedding }))
     .sort((a, b) => a.index - b.index);

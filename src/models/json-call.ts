@@ -2,7 +2,6 @@
 import { setMaxListeners } from 'node:events';
 import { type ErrorCode, GristmillError } from '../definitions/errors.js';
 import { once } from '../definitions/once.js';
-import { asJson } from './as-json.js';
 import { ensureOk, type RetryRule, readText, reasonOf, StatusError, withRetries } from './http.js';
 
 const MOST_REPLY_MB = 256;
@@ -51,8 +50,8 @@ export class CallError extends GristmillError {
   }
 }
 
-/** Rejects with a `CallError`, or with the reason of `signal`. */
-export async function callJson(endpoint: JsonEndpoint, request: unknown, signal: AbortSignal): Promise<JsonReply> {
+/** `body` is JSON. Rejects with a `CallError`, or with the reason of `signal`. */
+export async function callJson(endpoint: JsonEndpoint, body: string, signal: AbortSignal): Promise<JsonReply> {
   const { url, name = url.origin + url.pathname, timeoutMs, keyName } = endpoint;
   const headers = { ...endpoint.headers };
   const hideSecrets = once(() => secretHider(url, headers));
@@ -84,7 +83,6 @@ export async function callJson(endpoint: JsonEndpoint, request: unknown, signal:
   if (endpoint.token) headers.authorization = `Bearer ${await endpoint.token().catch(explain)}`;
   // Every call under way listens to it, and Node would warn of a leak at the eleventh.
   setMaxListeners(0, signal);
-  const body = JSON.stringify(request, asJson);
   const attempt = () => exchange({ ...endpoint, headers }, body, signal);
   const { response, text, isWhole } = await withRetries(attempt, signal, endpoint.retry).catch(explain);
   const { status } = response;

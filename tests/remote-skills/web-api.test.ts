@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { defineSkill } from '../../src/index.js';
+import { asJson } from '../../src/models/as-json.js';
 import { callJson } from '../../src/models/json-call.js';
 import { Project, skill } from '../support/definitions.js';
 import { sendJson, WebSkillServer } from '../support/endpoints.js';
@@ -159,7 +160,7 @@ test('no spelling of a key survives in a message', async () => {
     const url = new URL(`/api?${new URLSearchParams({ code: key })}`, server.url);
     const call = callJson(
       { url, headers: { 'x-key': `${key}!` }, timeoutMs: 60_000 },
-      {},
+      '{}',
       new AbortController().signal,
     );
     await expect(call).rejects.toMatchObject({ status: 403, message: expect.not.stringMatching(/QQ|ZZ/) });
@@ -192,13 +193,9 @@ test('vectors are sent as lists, and bytes as base64', async () => {
     skill('Custom.WebApiSkill', { vector: '/document/vector' }, { loud: 'out' }, { uri: server.url }),
   ];
   await (await projectOf({}, ['a'], { skills })).run({ skills: [vector] });
-  const values = [{ data: { bytes: Uint8Array.of(1, 2), inner: [Buffer.from('hi')] } }];
-  await callJson(
-    { url: new URL(server.url), headers: {}, timeoutMs: 60_000 },
-    { values },
-    new AbortController().signal,
-  );
-  expect(server.records).toEqual([{ vector: [1, 0.5] }, { bytes: 'AQI=', inner: ['aGk='] }]);
+  expect(server.records).toEqual([{ vector: [1, 0.5] }]);
+  const bytes = { bytes: Uint8Array.of(1, 2), inner: [Buffer.from('hi')] };
+  expect(JSON.stringify(bytes, asJson)).toBe('{"bytes":"AQI=","inner":["aGk="]}');
 });
 
 test('signs in with an identity for authResourceId', async () => {

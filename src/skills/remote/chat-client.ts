@@ -77,7 +77,8 @@ export async function chatCompletion(chat: ChatModel, request: ChatRequest, sign
     ...(system ? [{ role: 'system', content: system }] : []),
     { role: 'user', content: picture ? [{ type: 'text', text: user }, picture] : user },
   ];
-  const reply = await callJson(chat, { ...settings, ...(chat.model && { model: chat.model }), messages }, signal);
+  const body = JSON.stringify({ ...settings, ...(chat.model && { model: chat.model }), messages });
+  const reply = await callJson(chat, body, signal);
   const { data } = replySchema.safeParse(reply.json);
   if (!data) throw reply.wrong('not with a message');
   const [{ message, finish_reason: ending }] = data.choices;

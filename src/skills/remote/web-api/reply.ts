@@ -16,11 +16,7 @@ const recordSchema = z.object({
 const replySchema = z.object({ values: z.array(z.unknown()) });
 
 /** The id of each record was its position. It throws if the reply is of no use to any. */
-export function resultsOf(
-  reply: JsonReply,
-  records: readonly SkillValues[],
-  outputs: readonly string[],
-): SkillResult[] {
+export function resultsOf(reply: JsonReply, count: number, outputs: readonly string[]): SkillResult[] {
   if (reply.mediaType !== 'application/json') {
     throw reply.wrong(`its Content-Type is ${reply.mediaType || 'missing'} instead of application/json`);
   }
@@ -39,7 +35,7 @@ export function resultsOf(
   });
   const quote = (text: string): string => reply.quote(text, LONGEST_MESSAGE);
   let missing: SkillResult | undefined;
-  return records.map((_record, at) => {
+  return Array.from({ length: count }, (_none, at) => {
     const answer = answers.get(String(at));
     if (!answer) {
       missing ??= wrong('the reply leaves out this record\'s "recordId"');

@@ -1,11 +1,14 @@
 // The thread of a `Caller`. It holds the calls to the allowed number, and joins batches that came part full.
 import { parentPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../../../definitions/errors.js';
-import type { SkillResult, SkillValues } from '../../../definitions/skill.js';
-import { Batcher } from '../../../enrich/batcher.js';
-import { callJson, type JsonEndpoint } from '../../../models/json-call.js';
+import type { SkillResult } from '../../../definitions/skill.js';
+import { asJson } from '../../../models/as-json.js';
+import { callJson, type JsonEndpoint, type JsonReply } from '../../../models/json-call.js';
 import type { CallerReply, CallerRequest, CallerSettings } from './caller.js';
 import { resultsOf } from './reply.js';
+
+/** A reply's records are read once the next request has had this long to leave. */
+const NEXT_CALL_FIRST_MS = 10;
 
 const { url, batchSize, parallelism, outputs, ...call } = workerData as CallerSettings;
 const endpoint: JsonEndpoint = {
@@ -17,19 +20,40 @@ const endpoint: JsonEndpoint = {
 /** Never aborts: the thread is ended instead. */
 const { signal } = new AbortController();
 
-async function run(records: SkillValues[]): Promise<SkillResult[]> {
-  const values = records.map((data, at) => ({ recordId: String(at), data }));
+interface Waiting {
+  /** The record's inputs, made JSON on arrival so that no call waits for that. */
+  data: string;
+  resolve(result: SkillResult): void;
+}
+
+const queue: Waiting[] = [];
+let lanes = 0;
+
+async function callUntilEmpty(): Promise<void> {
+  lanes++;
+  while (queue.length > 0) {
+    const batch = queue.splice(0, batchSize);
+    const values = batch.map(({ data }, at) => `{"recordId":"${at}","data":${data}}`);
+    const reply = callJson(endpoint, `{"values":[${values.join(',')}]}`, signal);
+    await Promise.allSettled([reply]);
+    setTimeout(() => settle(batch, reply), NEXT_CALL_FIRST_MS);
+  }
+  lanes--;
+}
+
+async function settle(batch: readonly Waiting[], reply: Promise<JsonReply>): Promise<void> {
   try {
-    return resultsOf(await callJson(endpoint, { values }, signal), records, outputs);
+    for (const [at, result] of resultsOf(await reply, batch.length, outputs).entries()) batch[at].resolve(result);
   } catch (error) {
-    return records.map(() => ({ outputs: {}, error: messageOf(error) }));
+    for (const { resolve } of batch) resolve({ outputs: {}, error: messageOf(error) });
   }
 }
 
-const batcher = new Batcher({ batchSize, parallelism, run }, { ran: 0, cached: 0, seconds: 0 }, signal);
-
 parentPort?.on('message', async ({ id, records, token }: CallerRequest) => {
   if (token) endpoint.token = async () => token;
-  const results = await Promise.all(records.map((record) => batcher.submit(record, records)));
-  parentPort?.postMessage({ id, results } satisfies CallerReply);
+  const results = records.map(
+    (record) => new Promise<SkillResult>((resolve) => queue.push({ data: JSON.stringify(record, asJson), resolve })),
+  );
+  if (lanes < parallelism) void callUntilEmpty();
+  parentPort?.postMessage({ id, results: await Promise.all(results) } satisfies CallerReply);
 });
