@@ -1,3 +1,4 @@
+import { GristmillError } from '../definitions/errors.js';
 import type { JobReport, JobStatus, JobSummary, Problem } from '../definitions/job.js';
 import type { Sql } from './store.js';
 
@@ -56,10 +57,21 @@ export async function startJob(sql: Sql, target: JobTarget, summary: JobSummary)
   return id;
 }
 
-/** False if the job is no longer running. */
-export async function updateJob(sql: Sql, id: number, status: JobStatus, summary: JobSummary): Promise<boolean> {
+/** A job as one transaction leaves it, with the problems that are new. */
+export interface JobRecord {
+  id: number;
+  status: JobStatus;
+  summary: JobSummary;
+  problems: JobProblem[];
+}
+
+/** Throws if the job is no longer running, which undoes the transaction. */
+export async function updateJob(sql: Sql, { id, status, summary, problems }: JobRecord): Promise<void> {
   const statement = "UPDATE jobs SET status = ?, summary = ? WHERE id = ? AND status = 'running'";
-  return (await sql.run(statement, status, JSON.stringify(summary), id)) === 1;
+  if ((await sql.run(statement, status, JSON.stringify(summary), id)) !== 1) {
+    throw new GristmillError('superseded', `Another run took over from job ${id}`);
+  }
+  await addProblems(sql, id, problems);
 }
 
 export function addProblems(sql: Sql, job: number, problems: readonly JobProblem[]): Promise<void> {

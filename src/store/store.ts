@@ -15,6 +15,8 @@ export interface Lock {
 
 /** Work passed to `read` or `write` must wait for nothing outside this process, and start no other transaction. */
 export interface Store {
+  /** Lets another thread open the same store. */
+  readonly address: string;
   /** Sees one committed state throughout, and never waits for a writer. */
   read<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result>;
   /** All or nothing, and on disk before it resolves. Writers take turns, across processes too. */

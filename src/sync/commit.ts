@@ -3,6 +3,7 @@ import type { Contest } from '../search/contested-keys.js';
 import { replaceEntries } from '../search/index-writer.js';
 import { childPath } from '../sources/paths.js';
 import { listGenerations } from '../store/generations.js';
+import { addProblems } from '../store/jobs.js';
 import { deleteRows, generationsIn, type LedgerRow, readOrigins, saveRows } from '../store/ledger.js';
 import { addUses, dropUses } from '../store/results.js';
 import { reserveIds, type Sql } from '../store/store.js';
@@ -33,6 +34,8 @@ export interface Built {
   entries: Entry[][];
   projections: Projected[];
 }
+
+export type JobNames = Pick<Job, 'id' | 'pipeline' | 'name'>;
 
 export const NOTHING_BUILT: Built = { entries: [], projections: [] };
 
@@ -66,7 +69,7 @@ export function orphanCommit(folder: string, row: LedgerRow): Commit {
 }
 
 /** Writes the commits' ledger rows, entries, projections and uses of the cache. */
-export async function applyCommits(sql: Sql, job: Job, commits: readonly Commit[]): Promise<void> {
+export async function applyCommits(sql: Sql, job: JobNames, commits: readonly Commit[]): Promise<void> {
   const { pipeline } = job;
   const removed = commits.flatMap((commit) => ('removed' in commit ? [commit.removed] : []));
   const updates = commits.filter((commit) => 'row' in commit);
@@ -100,7 +103,7 @@ export async function applyCommits(sql: Sql, job: Job, commits: readonly Commit[
   }
 }
 
-async function warnOf(contests: readonly Contest[], sql: Sql, job: Job): Promise<void> {
+async function warnOf(contests: readonly Contest[], sql: Sql, job: JobNames): Promise<void> {
   const problems = [];
   for (const { key, items } of contests.slice(0, CONTESTS_NAMED)) {
     const origins = await readOrigins(sql, items);
@@ -112,5 +115,5 @@ async function warnOf(contests: readonly Contest[], sql: Sql, job: Job): Promise
   }
   const more = contests.length - CONTESTS_NAMED;
   if (more > 0) problems.push(warningAbout(job.name, `${more} more keys belong to several documents`));
-  job.note({ problems });
+  await addProblems(sql, job.id, problems);
 }

@@ -1,12 +1,15 @@
 import type { ResultCache } from '../enrich/cache.js';
-import { saveResults } from '../store/results.js';
-import { applyCommits, type Commit, loadOf } from './commit.js';
+import { type Batch, writeBatch } from './batch.js';
+import { type Commit, loadOf } from './commit.js';
 import type { Job } from './job.js';
+import { WriterThread } from './writer-thread.js';
 
 /** The longest pause between transactions. Each writes a segment, and many small ones cost more to merge. */
 const INTERVAL_MS = 1000;
 /** Entries, or items without any, that fill a transaction. */
 const FULL_LOAD = 8000;
+/** From this load on, writing is most of the work, and gets a thread of its own. */
+const HEAVY_LOAD = 2000;
 
 /** Saves finished documents and computed results, many to a transaction. */
 export class Committer {
@@ -16,49 +19,58 @@ export class Committer {
   /** A save is about to start, and will take whatever is waiting by then. */
   private isQueued = false;
   private saved: Promise<void> = Promise.resolve();
+  /** Resolves as the latest save starts. */
+  private started: Promise<void> = this.saved;
+  private thread?: WriterThread;
   private readonly timer: NodeJS.Timeout;
 
   /** After `onFailure`, nothing more is saved. */
   constructor(
     private readonly job: Job,
     private readonly cache: ResultCache,
-    onFailure: (error: unknown) => void,
+    private readonly onFailure: (error: unknown) => void,
   ) {
     this.timer = setInterval(() => this.isSaving || this.flush().catch(onFailure), INTERVAL_MS);
   }
 
-  /** Resolves at once, unless too much is waiting. */
+  /** Resolves at once, unless a full load is waiting for the one before it to be saved. */
   async add(commit: Commit): Promise<void> {
     this.waiting.push(commit);
     this.load += loadOf(commit);
-    if (this.load >= FULL_LOAD) await this.flush();
+    if (this.load < FULL_LOAD && (this.thread || this.isSaving || this.load < HEAVY_LOAD)) return;
+    this.flush().catch(this.onFailure);
+    await this.started;
   }
 
   flush(): Promise<void> {
-    if (!this.isQueued) this.saved = this.saved.then(() => this.save());
+    if (!this.isQueued) [this.started, this.saved] = [this.saved, this.saved.then(() => this.save())];
     this.isQueued = true;
     return this.saved;
   }
 
   close(): Promise<void> {
     clearInterval(this.timer);
-    return this.flush();
+    return this.flush().finally(() => this.thread?.close());
   }
 
   private async save(): Promise<void> {
-    const { job, cache, waiting: commits } = this;
+    const { job, cache, waiting: commits, load } = this;
     this.isQueued = false;
     if (commits.length === 0 && !cache.hasUnsaved) return;
     this.waiting = [];
     this.load = 0;
     this.isSaving = true;
+    const names = { id: job.id, pipeline: job.pipeline, name: job.name };
     await cache.drain((results) =>
-      job.commit(async (sql) => {
-        await saveResults(sql, job.pipeline, results);
-        await applyCommits(sql, job, commits);
-      }, commits),
+      job.commitThrough((record) => this.write({ job: names, record, results, commits }, load), commits),
     );
     this.isSaving = false;
     this.timer.refresh();
+  }
+
+  private write(batch: Batch, load: number): Promise<void> {
+    const { store } = this.job;
+    if (load >= HEAVY_LOAD) this.thread ??= new WriterThread(store.address);
+    return this.thread?.write(batch) ?? writeBatch(store, batch);
   }
 }

@@ -1,8 +1,7 @@
-import { GristmillError } from '../definitions/errors.js';
 import type { JobCounts, JobReport, JobStatus, JobSummary, SkillTally } from '../definitions/job.js';
 import {
-  addProblems,
   type JobProblem,
+  type JobRecord,
   type JobTarget,
   pipelineOf,
   readJobs,
@@ -47,6 +46,9 @@ export function unstartedReport(target: JobTarget): JobReport {
   return { id: 0, ...target, status: 'interrupted', startedAt: new Date().toISOString(), ...summary };
 }
 
+/** Runs one transaction, which includes `updateJob`. */
+type RecordWriter = (record: JobRecord) => Promise<void>;
+
 /** One run of a pipeline. Its record changes only in the transactions that do the work it tells of. */
 export class Job {
   skills: Record<string, SkillTally> = {};
@@ -85,17 +87,22 @@ export class Job {
 
   /** Does `work` and records `outcomes` in one transaction, unless another run has taken the pipeline over. */
   commit(work: (sql: Sql) => Promise<unknown>, outcomes: readonly Outcome[] = [], ending?: JobStatus): Promise<void> {
+    const write: RecordWriter = (record) =>
+      this.store.write(async (sql) => {
+        await work(sql);
+        await updateJob(sql, record);
+      });
+    return this.commitThrough(write, outcomes, ending);
+  }
+
+  commitThrough(write: RecordWriter, outcomes: readonly Outcome[], ending?: JobStatus): Promise<void> {
     // One at a time, as each adds to the counts of the last.
-    const done = this.turn.then(() => this.commitNow(work, outcomes, ending));
+    const done = this.turn.then(() => this.commitNow(write, outcomes, ending));
     this.turn = done.catch(() => {});
     return done;
   }
 
-  private async commitNow(
-    work: (sql: Sql) => Promise<unknown>,
-    outcomes: readonly Outcome[],
-    ending?: JobStatus,
-  ): Promise<void> {
+  private async commitNow(write: RecordWriter, outcomes: readonly Outcome[], ending?: JobStatus): Promise<void> {
     const noted = this.noted.splice(0);
     const counts: JobCounts = { ...this.counts };
     const problems: JobProblem[] = [];
@@ -108,7 +115,7 @@ export class Job {
     const isTolerable = errors <= (this.toleratesFailures ? counts.failed : 0);
     const status = ending === 'succeeded' && !isTolerable ? 'failed' : (ending ?? 'running');
     try {
-      await this.save(work, status, this.summary(counts), problems);
+      await this.save({ id: this.id, status, summary: this.summary(counts), problems }, write);
       [this.counts, this.errors] = [counts, errors];
     } catch (error) {
       this.noted = [...noted, ...this.noted];
@@ -122,19 +129,8 @@ export class Job {
     return this.report();
   }
 
-  protected save(
-    work: (sql: Sql) => Promise<unknown>,
-    status: JobStatus,
-    summary: JobSummary,
-    problems: JobProblem[],
-  ): Promise<void> {
-    return this.store.write(async (sql) => {
-      await work(sql);
-      if (!(await updateJob(sql, this.id, status, summary))) {
-        throw new GristmillError('superseded', `Another run took over from job ${this.id}`);
-      }
-      await addProblems(sql, this.id, problems);
-    });
+  protected save(record: JobRecord, write: RecordWriter): Promise<void> {
+    return write(record);
   }
 
   protected async report(): Promise<JobReport> {

@@ -1,5 +1,5 @@
-import type { JobReport, JobStatus, JobSummary } from '../definitions/job.js';
-import type { JobProblem, JobTarget } from '../store/jobs.js';
+import type { JobReport } from '../definitions/job.js';
+import type { JobRecord, JobTarget } from '../store/jobs.js';
 import type { Store } from '../store/store.js';
 import { Job, unstartedReport } from './job.js';
 
@@ -13,12 +13,7 @@ export class Rehearsal extends Job {
     this.latest = unstartedReport(target);
   }
 
-  protected override async save(
-    _work: unknown,
-    status: JobStatus,
-    summary: JobSummary,
-    problems: JobProblem[],
-  ): Promise<void> {
+  protected override async save({ status, summary, problems }: JobRecord): Promise<void> {
     Object.assign(this.latest, summary, { status });
     for (const { severity, ...problem } of problems)
       this.latest[severity === 'error' ? 'errors' : 'warnings'].push(problem);

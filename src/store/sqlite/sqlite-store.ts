@@ -28,6 +28,7 @@ export async function openSqliteStore(folder: string): Promise<Store> {
   const writer = new Connection(writing, 'BEGIN IMMEDIATE');
   const reader = new Connection(connect(file), 'BEGIN; PRAGMA schema_version');
   return {
+    address: folder,
     read: (work) => reader.transact(work),
     write: (work) => writer.transact(work),
     tryLock: async (name) => tryLock(join(folder, `${name}.lock`)),

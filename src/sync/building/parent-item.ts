@@ -176,12 +176,15 @@ export class ParentSync {
 
   /** All of the document that anything reads. */
   private textOf({ values }: SourceDocument): string {
-    const read: unknown[] = [];
+    let text = '';
     for (const name in values) {
       if (!this.readsByName.has(name)) this.readsByName.set(name, name !== SAS_TOKEN && this.reader.isRead(name));
-      if (this.readsByName.get(name)) read.push(name, values[name]);
+      if (!this.readsByName.get(name)) continue;
+      const value = values[name];
+      // Much faster than the JSON of the whole.
+      text += typeof value === 'string' ? `${name}:${value.length}:${value}` : `${name}=${JSON.stringify(value)};`;
     }
-    return JSON.stringify(read);
+    return text;
   }
 
   private keep(row: LedgerRow): void {
