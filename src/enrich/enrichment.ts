@@ -24,6 +24,8 @@ export class Enrichment {
   readonly warnings: string[] = [];
   /** The first failure. The skills that need the failed one do not run. */
   error?: string;
+  /** In a plan: some skills were counted and not run. */
+  isPartial = false;
   /** Records of cached skills: those known so far, and those finished. */
   records = 0;
   recordsDone = 0;

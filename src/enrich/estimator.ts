@@ -17,6 +17,7 @@ export class Estimator extends Executor {
     if (awaited.length > 0) this.guess(step, awaited, enrichment);
     else if (!step.costly && !step.runner.outside) return super.runStep(step, enrichment);
     if (awaited.length > 0 || !(await this.lookUp(step, enrichment))) unknown.add(step);
+    enrichment.isPartial ||= unknown.size > 0;
     return true;
   }
 

@@ -66,7 +66,7 @@ async function stepFor<Services>(
     context,
     readInputs: compileInputs(inputs, context),
     inputs: inputs.map((input) => ({
-      ...(type.inputs[Object.hasOwn(type.inputs, input.name) ? input.name : ANY_NAME]),
+      ...type.inputs[Object.hasOwn(type.inputs, input.name) ? input.name : ANY_NAME],
       name: input.name,
       source: 'source' in input ? input.source : input.sourceContext,
     })),

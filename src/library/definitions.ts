@@ -21,24 +21,36 @@ export interface DefinitionOptions {
   indexer?: string;
 }
 
-export interface Definitions extends CheckSettings {
+interface Settings extends CheckSettings {
+  /** The names of `models` that no skill has asked for so far. */
+  unusedModels(): string[];
+}
+
+export interface Definitions extends Settings {
   baseFolder: string;
   pipelines: PipelineDefinition[];
   findings: Finding[];
+  /** Of all in the folder, whichever are to run. */
+  indexerNames: string[];
 }
 
-export function checkSettingsOf(options: DefinitionOptions, opensSources: boolean = true): CheckSettings {
+export function checkSettingsOf(options: DefinitionOptions, opensSources: boolean = true): Settings {
   const { mounts = {}, models = {}, skills = [], variables } = options;
   const choices = Object.entries(models).map(([pattern, target]) => {
-    return { target, matches: picomatch(pattern, { bash: true, nocase: true }) };
+    return { pattern, target, matches: picomatch(pattern, { bash: true, nocase: true }) };
   });
+  const unused = new Set(choices);
   return {
     mounts: Object.fromEntries(Object.entries(mounts).map(([name, folder]) => [name, canonicalPath(folder)])),
     modelFor(...names) {
-      const exact = names.find((name) => Object.hasOwn(models, name));
-      if (exact !== undefined) return models[exact];
-      return names.map((name) => choices.find(({ matches }) => matches(name))).find(Boolean)?.target;
+      const exact = choices.filter(({ pattern }) => names.includes(pattern));
+      const matching = names.flatMap((name) =>
+        (exact.length > 0 ? exact : choices).filter(({ matches }) => matches(name)),
+      );
+      for (const choice of matching) unused.delete(choice);
+      return matching[0]?.target;
     },
+    unusedModels: () => [...unused].map(({ pattern }) => pattern),
     skills: { ...SKILLS, ...registryOf(skills) },
     variables: { ...process.env, ...variables },
     opensSources,
@@ -52,7 +64,8 @@ export async function checkDefinitions(
 ): Promise<Definitions> {
   const settings = checkSettingsOf(options, opensSources);
   const baseFolder = resolve(folder);
-  return { ...settings, baseFolder, ...(await loadDefinitions(baseFolder, settings)) };
+  const { pipelines, findings } = await loadDefinitions(baseFolder, settings);
+  return { ...settings, baseFolder, pipelines, findings, indexerNames: pipelines.map(({ indexer }) => indexer.name) };
 }
 
 /** Rejects with a `DefinitionError` unless the definitions can run. */

@@ -129,6 +129,14 @@ export class Gristmill {
     });
   }
 
+  /** Takes all that an indexer wrote out of its indexes. */
+  removeIndexer(name: string, options: JobControls = {}): Promise<JobReport> {
+    return this.track(async () => {
+      const { removeIndexer } = await import('../sync/indexer/retire.js');
+      return removeIndexer(await this.existingStore(), name, this.stoppable(options));
+    });
+  }
+
   /** The last 100 jobs of each index, newest first. */
   jobs({ id, index }: { id?: number; index?: string } = {}): Promise<{ jobs: JobReport[] }> {
     return this.track(async () => {
@@ -213,7 +221,7 @@ export class Gristmill {
     if (this.hasStore()) return this.store();
     throw new GristmillError(
       'notFound',
-      `There is no index in ${this.dataFolder}. Make one with: gristmill ingest FOLDER`,
+      `There is no index in ${this.dataFolder}. Make one with: gristmill ingest FOLDER, or gristmill run DIR`,
     );
   }
 

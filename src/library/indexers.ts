@@ -4,11 +4,14 @@ import { join, resolve } from 'node:path';
 import { GristmillError } from '../definitions/errors.js';
 import type { JobCounts, JobReport } from '../definitions/job.js';
 import { type PipelineDefinition, placeOf } from '../definitions/pipeline.js';
-import type { AzureCredential } from '../sources/registry.js';
+import { type AzureCredential, mountOf } from '../sources/registry.js';
+import { pipelineOf } from '../store/jobs.js';
+import { findDocuments } from '../store/resets.js';
 import { openSqliteStore } from '../store/sqlite/sqlite-store.js';
 import type { Store } from '../store/store.js';
 import { type ResetReport, type ResetScope, resetIndexer } from '../sync/indexer/reset.js';
-import { type IndexerSettings, planIndexer, runIndexer } from '../sync/indexer/run.js';
+import { retireAbsent } from '../sync/indexer/retire.js';
+import { type IndexerSettings, planIndexer, runIndexer, targetOf } from '../sync/indexer/run.js';
 import { checkReadingOptions, maxFileBytesOf, type ReadingOptions } from '../sync/ingest/options.js';
 import { NO_COUNTS } from '../sync/job.js';
 import type { JobControls } from '../sync/run-job.js';
@@ -67,7 +70,9 @@ export async function run(
   const settings = settingsOf(folders, definitions, options);
   const pipelines = enabled(definitions, options);
   const store = await open();
-  return sumOf(pipelines, settings, (pipeline, own) => runIndexer(store, pipeline, own));
+  const retired = await retireAbsent(store, definitions.baseFolder, definitions.indexerNames, settings);
+  const withRetired = { ...settings, warnings: [...settings.warnings, ...retired] };
+  return sumOf(definitions, pipelines, withRetired, (pipeline, own) => runIndexer(store, pipeline, own));
 }
 
 export async function plan(
@@ -79,7 +84,9 @@ export async function plan(
   if (!store) return withEmptyStore((empty) => plan(folder, options, folders, empty));
   const definitions = await validDefinitions(folder, options);
   const settings = settingsOf(folders, definitions, options);
-  return sumOf(enabled(definitions, options), settings, (pipeline, own) => planIndexer(store, pipeline, own));
+  return sumOf(definitions, enabled(definitions, options), settings, (pipeline, own) =>
+    planIndexer(store, pipeline, own),
+  );
 }
 
 export async function reset(folder: string, options: ResetOptions, store: Store): Promise<{ resets: ResetReport[] }> {
@@ -93,11 +100,16 @@ export async function reset(folder: string, options: ResetOptions, store: Store)
       `There is no skill "${unknown}". The skills are: ${[...known].join(', ') || 'none'}`,
     );
   }
+  const found = new Set<string>();
+  for (const pipeline of pipelines) {
+    const rows = await store.read((sql) => findDocuments(sql, pipelineOf(targetOf(pipeline)), documents));
+    for (const { key } of rows) found.add(key);
+  }
+  const missing = documents.filter((key) => !found.has(key));
+  if (missing.length > 0) throw new GristmillError('notFound', `No document has the key ${missing.join(', ')}`);
   const resets: ResetReport[] = [];
   for (const pipeline of pipelines)
     resets.push(await resetIndexer(store, pipeline, { ...options, skills: skillNames }));
-  const missing = documents.filter((key) => !resets.some((one) => one.documents.includes(key)));
-  if (missing.length > 0) throw new GristmillError('notFound', `No document has the key ${missing.join(', ')}`);
   return { resets };
 }
 
@@ -112,6 +124,7 @@ function enabled({ pipelines }: Definitions, options: RunOptions): PipelineDefin
 }
 
 async function sumOf(
+  definitions: Definitions,
   pipelines: readonly PipelineDefinition[],
   settings: IndexerSettings,
   runOne: (pipeline: PipelineDefinition, settings: IndexerSettings) => Promise<JobReport>,
@@ -121,7 +134,13 @@ async function sumOf(
     jobs.push(await runOne(pipeline, jobs.length === 0 ? settings : { ...settings, warnings: [] }));
     if (settings.signal?.aborted) break;
   }
-  const sum: RunReport = { ...(jobs.at(-1) as JobReport), ...NO_COUNTS, seconds: 0, skills: {}, jobs };
+  const last = jobs.at(-1) as JobReport;
+  if (last.status === 'succeeded') {
+    last.warnings.push(
+      ...unusedOptions(definitions, pipelines, settings).map((message) => ({ id: last.indexer as string, message })),
+    );
+  }
+  const sum: RunReport = { ...last, ...NO_COUNTS, seconds: 0, skills: {}, jobs };
   for (const job of jobs) {
     for (const name of [...Object.keys(NO_COUNTS), 'seconds'] as (keyof JobCounts)[]) sum[name] += job[name];
     for (const [name, tally] of Object.entries(job.skills)) {
@@ -138,6 +157,24 @@ async function sumOf(
   const status = jobs.findLast((job) => job.status !== 'succeeded')?.status ?? 'succeeded';
   const [errors, warnings] = [jobs.flatMap((job) => job.errors), jobs.flatMap((job) => job.warnings)];
   return { ...sum, status, startedAt: jobs[0].startedAt, errors, warnings };
+}
+
+/** A mistyped name would otherwise leave the real endpoint or container in use without a word. */
+function unusedOptions(
+  definitions: Definitions,
+  pipelines: readonly PipelineDefinition[],
+  settings: IndexerSettings,
+): string[] {
+  const isMounted = ([name, folder]: [string, string]): boolean =>
+    pipelines.some(({ dataSource }) => mountOf(dataSource, { [name]: folder }));
+  const isProjected = pipelines.some(({ skillset }) => skillset?.knowledgeStore);
+  return [
+    ...definitions.unusedModels().map((name) => `--model ${name} was not used, as no skill has a model of that name`),
+    ...Object.entries(settings.mounts).flatMap((mount) =>
+      isMounted(mount) ? [] : `--mount ${mount[0]} was not used, as no source has a container of that name`,
+    ),
+    ...(settings.knowledgeFolder && !isProjected ? ['--knowledge-store was not used, as no skillset has one'] : []),
+  ];
 }
 
 async function withEmptyStore<Result>(use: (store: Store) => Promise<Result>): Promise<Result> {

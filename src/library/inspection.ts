@@ -31,7 +31,7 @@ export async function inspectFile(file: string, options: InspectOptions, folders
     throw new GristmillError('invalid', '--no-embed applies to the default pipeline alone');
   const definitions: Definitions =
     folder === undefined
-      ? { ...checkSettingsOf(options), baseFolder: process.cwd(), pipelines: [], findings: [] }
+      ? { ...checkSettingsOf(options), baseFolder: process.cwd(), pipelines: [], findings: [], indexerNames: [] }
       : await validDefinitions(folder, options, false);
   if (definitions.pipelines.length > 1)
     throw new GristmillError('invalid', `${folder} has several indexers: name one with --indexer`);

@@ -51,3 +51,15 @@ export async function readEntries(sql: Sql, ids: readonly number[]): Promise<Map
   );
   return new Map(rows.map(({ id, item, key, fields }) => [id, { item, key, fields: JSON.parse(fields) }]));
 }
+
+/** The indexes, other than these, in which a pipeline has entries. */
+export async function findIndexesOf(sql: Sql, pipeline: string, except: readonly string[]): Promise<string[]> {
+  const rows = await sql.all<{ name: string }>(
+    `SELECT DISTINCT index_name AS name FROM generations WHERE index_name NOT IN (?*) AND EXISTS (
+       SELECT 1 FROM items CROSS JOIN entries ON entries.generation = generations.id AND entries.item = items.id
+       WHERE items.pipeline = ?)`,
+    except,
+    pipeline,
+  );
+  return rows.map(({ name }) => name);
+}

@@ -28,6 +28,8 @@ export interface LedgerRow {
 /** What a parent's documents came to, as of the last time it was read to its end. */
 export interface Parts {
   documents: number;
+  /** Those that gave nothing to index. */
+  skipped: number;
   stale: number;
   /** Whether some had the same key. */
   repeats: boolean;
@@ -36,7 +38,7 @@ export interface Parts {
 }
 
 export function partsOf(row: LedgerRow | undefined): Parts {
-  return row?.parts ? JSON.parse(row.parts) : { documents: 0, stale: 0, repeats: false };
+  return row?.parts ? JSON.parse(row.parts) : { documents: 0, skipped: 0, stale: 0, repeats: false };
 }
 
 /** One for each index of the pipeline, in order. */
@@ -72,6 +74,11 @@ export function readFolder(sql: Sql, pipeline: string, folder: string): Promise<
 
 export function readNamed(sql: Sql, pipeline: string, folder: string, names: readonly string[]): Promise<LedgerRow[]> {
   return sql.all(`${ROWS_IN_FOLDER} AND name IN (?*)`, pipeline, folder, names);
+}
+
+/** From one name up to, and not including, another. */
+export function readRange(sql: Sql, pipeline: string, folder: string, from: string, to: string): Promise<LedgerRow[]> {
+  return sql.all(`${ROWS_IN_FOLDER} AND name >= ? AND name < ?`, pipeline, folder, from, to);
 }
 
 /** The next rows by name. */
@@ -160,6 +167,30 @@ export async function listSuperseded(sql: Sql, pipeline: string): Promise<number
     pipeline,
   );
   return rows.map(({ id }) => id);
+}
+
+/** The documents that have entries in one generation, and were not built into another. */
+export function listLeftBehind(
+  sql: Sql,
+  from: number,
+  to: number,
+): Promise<Pick<Origin, 'id' | 'pipeline' | 'state'>[]> {
+  return sql.all(
+    `SELECT id, pipeline, state FROM items WHERE id IN (SELECT item FROM entries WHERE generation = ?)
+     AND ',' || generations || ',' NOT LIKE ?`,
+    from,
+    `%,${to},%`,
+  );
+}
+
+/** Some of the keys that several documents of a pipeline have. */
+export async function listRepeatedKeys(sql: Sql, pipeline: string): Promise<string[]> {
+  const rows = await sql.all<{ key: string }>(
+    `SELECT coalesce(key, name) AS key FROM items WHERE pipeline = ? AND state = 'indexed'
+     GROUP BY 1 HAVING count(*) > 1 LIMIT 20`,
+    pipeline,
+  );
+  return rows.map(({ key }) => key);
 }
 
 export interface Origin {

@@ -30,3 +30,15 @@ export function saveSources(sql: Sql, pipeline: string, sources: readonly Source
 export async function deleteSources(sql: Sql, pipeline: string, paths: readonly string[]): Promise<void> {
   await sql.run('DELETE FROM sources WHERE pipeline = ? AND path IN (?*)', pipeline, paths);
 }
+
+/** The pipelines that were last run from a folder of definitions. */
+export async function listPipelinesAt(sql: Sql, path: string): Promise<string[]> {
+  const rows = await sql.all<{ pipeline: string }>('SELECT pipeline FROM sources WHERE path = ?', path);
+  return rows.map(({ pipeline }) => pipeline);
+}
+
+/** An indexer has one row, for its folder of definitions. */
+export async function setDefinitionsFolder(sql: Sql, pipeline: string, path: string | undefined): Promise<void> {
+  await sql.run('DELETE FROM sources WHERE pipeline = ?', pipeline);
+  if (path) await saveSources(sql, pipeline, [{ path, include: [], exclude: [] }]);
+}

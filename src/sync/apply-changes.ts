@@ -45,7 +45,7 @@ export async function applyChanges(job: Job, found: Survey, settings: ChangeSett
       for await (const change of work.changes) {
         if (shop.isStopping) break;
         if (change.kind === 'removal') {
-          await settleRemoval(shop, change);
+          await settleRemoval(shop, change, shop.freshness.keepsOrphans);
           continue;
         }
         await window.admit(change.item.size, async () => {

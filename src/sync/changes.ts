@@ -95,10 +95,12 @@ function compareFolder(
   for (const item of listing.items) {
     const row = byName.get(item.name);
     byName.delete(item.name);
-    if (row?.fingerprint !== item.fingerprint || !freshness.canKeep(row))
+    if (row?.fingerprint !== item.fingerprint || !freshness.canKeep(row)) {
       changes.push({ kind: 'update', source, item, row });
-    else if (row.skipReason) settled.push(skippedOutcome(item.path, row.skipReason));
-    else freshness.countKept(row, counts);
+      continue;
+    }
+    if (row.skipReason) settled.push(skippedOutcome(item.path, row.skipReason));
+    freshness.countKept(row, counts);
   }
   settled.push({
     counts,

@@ -3,7 +3,7 @@ import type { Contest } from '../search/contested-keys.js';
 import { replaceEntries } from '../search/index-writer.js';
 import { childPath } from '../sources/paths.js';
 import { listGenerations } from '../store/generations.js';
-import { addProblems } from '../store/jobs.js';
+import { addProblems, indexerOf } from '../store/jobs.js';
 import { deleteRows, generationsIn, type LedgerRow, readOrigins, saveRows } from '../store/ledger.js';
 import { addUses, dropUses } from '../store/results.js';
 import { reserveIds, type Sql } from '../store/store.js';
@@ -110,7 +110,9 @@ async function warnOf(contests: readonly Contest[], sql: Sql, job: JobNames): Pr
     const [winner, loser] = items.map((item) => origins.find(({ id }) => id === item));
     if (!winner || !loser || loser.state === 'orphan') continue;
     const [winnerPath, loserPath] = [winner, loser].map(({ folder, name }) => childPath(folder, name));
-    const kept = winnerPath === loserPath ? 'the last of them' : `the one from ${winnerPath}`;
+    let kept = winnerPath === loserPath ? 'the last of them' : `the one from ${winnerPath}`;
+    if (winner.pipeline !== loser.pipeline)
+      kept = `the one of indexer "${indexerOf(winner.pipeline)}", from ${winnerPath}`;
     problems.push(warningAbout(loserPath, `several documents have the key "${key}", and the index has ${kept}`));
   }
   const more = contests.length - CONTESTS_NAMED;

@@ -34,15 +34,20 @@ export class Freshness {
     return !this.standard.definitions.includes(row.definition);
   }
 
+  /** A document that gave nothing under other definitions may give something under these. */
+  countsAsStale(row: LedgerRow): boolean {
+    return (row.state === 'indexed' || row.skipReason !== null) && this.isStale(row);
+  }
+
   /** Adds the documents of a row that is kept. */
   countKept(row: LedgerRow, counts: Pick<JobCounts, 'unchanged' | 'stale'>): void {
-    if (row.state === 'indexed') {
-      counts.unchanged++;
-      if (this.isStale(row)) counts.stale++;
-    } else if (row.state === 'parent') {
-      const { documents, stale } = partsOf(row);
+    if (row.state === 'parent') {
+      const { documents, skipped, stale } = partsOf(row);
       counts.unchanged += documents;
-      counts.stale += this.isStale(row) ? documents : stale;
+      counts.stale += this.isStale(row) ? documents + skipped : stale;
+    } else {
+      if (row.state === 'indexed') counts.unchanged++;
+      if (this.countsAsStale(row)) counts.stale++;
     }
   }
 }

@@ -1,10 +1,9 @@
 import type { Source } from '../sources/source.js';
 import type { Generation } from '../store/generations.js';
-import { indexerOf } from '../store/jobs.js';
 import type { ChangeSettings } from './apply-changes.js';
 import { Freshness } from './freshness.js';
-import { findGeneration, prepareGeneration, switchIfComplete } from './generation-change.js';
-import { errorAbout, type Job, warningAbout } from './job.js';
+import { findGeneration, prepareGeneration } from './generation-change.js';
+import { errorAbout, type Job } from './job.js';
 import { survey } from './survey.js';
 
 export interface SyncSettings extends Omit<ChangeSettings, 'freshness'> {
@@ -27,13 +26,11 @@ export async function syncSources(job: Job, sources: readonly Source[], settings
   if (job.isRehearsal) {
     for (const index of pipeline.indexes) generations.push(await job.store.read((sql) => findGeneration(sql, index)));
   }
-  const building = generations.filter((generation): generation is Generation => generation?.state === 'building');
   const freshness = new Freshness({
     generations: generations.map((generation) => generation?.id).join(),
     definitions: alsoCurrent ? [pipeline.digest, alsoCurrent] : [pipeline.digest],
     keepsStale,
-    // An orphan cannot be built again.
-    keepsOrphans: keepsOrphans && building.length === 0,
+    keepsOrphans,
   });
 
   const found = await survey(job, sources, freshness, signal);
@@ -46,23 +43,10 @@ export async function syncSources(job: Job, sources: readonly Source[], settings
     const message = `the run stopped, as more documents failed than ${limits.passed} allows. -1 sets no limit`;
     job.note({ problems: [errorAbout(job.name, message)] });
   }
-  if (job.target.indexer && !limits?.passed)
-    await (await import('./orphans.js')).settleOrphans(job, freshness.keepsOrphans);
+  if (job.target.indexer && !limits?.passed) await (await import('./orphans.js')).settleOrphans(job, keepsOrphans);
   await settings.afterChanges?.();
-  for (const generation of building)
-    await job.commit(async (sql) => explain(job, generation, await switchIfComplete(sql, generation)));
-}
-
-function explain(
-  job: Job,
-  { definition }: Generation,
-  missing: readonly { pipeline: string; documents: number }[],
-): void {
-  const problems = missing.map(({ pipeline, documents }) => {
-    const finding = `searches still use the old copy of index "${definition.name}", as ${documents} of the documents`;
-    return pipeline === job.pipeline
-      ? errorAbout(job.name, `${finding} could not be rebuilt for the new one. Mend or remove them, and run again.`)
-      : warningAbout(job.name, `${finding} wait for a run of indexer "${indexerOf(pipeline)}"`);
-  });
-  job.note({ problems });
+  for (const [at, generation] of generations.entries()) {
+    if (generation?.state === 'active') continue;
+    await (await import('./generation-switch.js')).switchIfComplete(job, pipeline.indexes[at].name, generation);
+  }
 }

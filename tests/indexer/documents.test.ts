@@ -49,7 +49,7 @@ describe('the rows of a file', () => {
         expect.stringMatching(/a\.csv, line 4 "c c" cannot be a key.*base64Encode/),
       ]);
     }
-    expect(pairs(await project.entries())).toEqual(['a:1', 'b:5', 'c:3']);
+    expect(pairs(await project.entries())).toEqual(['a:1', 'b:5']);
   });
 
   test('stop the run when more fail than the indexer allows', async () => {

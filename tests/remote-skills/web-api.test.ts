@@ -168,16 +168,22 @@ test('no spelling of a key survives in a message', async () => {
   await fc.assert(check, { seed: 3, numRuns: 60 });
 });
 
-test('under a cache, a rotated key calls nothing and another option calls again', async () => {
+test('under a cache, results are shared only by calls with the same URL and headers', async () => {
   const server = await WebSkillServer.start(shout);
-  const define = (key: string, mode: string) =>
-    around(web(`${server.url}/?mode=${mode}&code=${key}`, { httpHeaders: { 'x-functions-key': key } }), CACHE);
+  const define = (code: string, tenant: string) =>
+    around(web(`${server.url}/?code=${code}`, { httpHeaders: { 'x-tenant-key': tenant } }), CACHE);
   const project = await projectOf({}, ['a']);
-  await project.define(define('first', 'x')).run();
-  expect(await project.define(define('second', 'x')).run()).toMatchObject({ unchanged: 1, stale: 0 });
-  expect(server.calls).toHaveLength(1);
-  await project.define(define('second', 'y')).run();
-  expect(server.calls).toHaveLength(2);
+  const calls = [];
+  for (const [code, tenant] of [
+    ['de', 'x'],
+    ['de', 'x'],
+    ['fr', 'x'],
+    ['fr', 'y'],
+  ]) {
+    await project.define(define(code, tenant)).run();
+    calls.push(server.calls.length);
+  }
+  expect(calls).toEqual([1, 1, 2, 3]);
 });
 
 test('vectors are sent as lists, and bytes as base64', async () => {

@@ -25,8 +25,6 @@ export interface BuildSettings {
   freshness: Freshness;
   executor: Executor;
   warnings: RepeatedWarnings;
-  /** Nothing will be written, and some skills will not have run. */
-  isRehearsal: boolean;
   signal: AbortSignal;
 }
 
@@ -42,7 +40,7 @@ export class DocumentBuilder {
     content: string,
     observe?: (enrichment: Enrichment) => void,
   ): Promise<Commit> {
-    const { pipeline, executor, warnings, isRehearsal } = this.settings;
+    const { pipeline, executor, warnings } = this.settings;
     const enrichment = new Enrichment(treeOf(pipeline, document, key));
     const { resultKeys } = enrichment;
     observe?.(enrichment);
@@ -50,13 +48,13 @@ export class DocumentBuilder {
     if (pending) await pending;
     if (enrichment.error !== undefined) return { ...this.failed(slot, enrichment.error), resultKeys };
     const counts = { [isInIndex(slot.row) ? 'modified' : 'added']: 1, chunks: 0 };
-    if (isRehearsal) return { untouched: true, counts };
+    if (enrichment.isPartial) return { untouched: true, counts };
     try {
       const built = projectDocument(pipeline, enrichment, key, content);
       const problems = warnings.about(slot.subject, document.warnings, enrichment.warnings);
       counts.chunks = countEntriesOf(built);
       if (counts.chunks + built.projections.length === 0) {
-        const skipped = this.skipped(slot, content, 'no text was found in it');
+        const skipped = this.skipped(slot, content, whyEmpty(document));
         return { ...skipped, resultKeys, problems: [...(skipped.problems ?? []), ...problems] };
       }
       const row = this.rowFor(slot, 'indexed', content);
@@ -75,9 +73,14 @@ export class DocumentBuilder {
   }
 
   /** The source has it, marked as deleted. */
-  deleted(slot: Slot, content: string): Commit {
+  deleted(slot: Slot, content: string, key: string | null = null): Commit {
     const counts = { deleted: isInIndex(slot.row) ? 1 : 0 };
-    return { folder: slot.folder, row: this.rowFor(slot, 'skipped', content), built: NOTHING_BUILT, counts };
+    return {
+      folder: slot.folder,
+      row: { ...this.rowFor(slot, 'skipped', content), key },
+      built: NOTHING_BUILT,
+      counts,
+    };
   }
 
   /** Any older version stays, and its row goes on describing it. */
@@ -110,6 +113,12 @@ export class DocumentBuilder {
       error: null,
     };
   }
+}
+
+function whyEmpty({ values: { content } }: SourceDocument): string {
+  return typeof content === 'string' && !/\S/.test(content)
+    ? 'no text was found in it'
+    : 'nothing was projected from it';
 }
 
 export function treeOf(pipeline: Pipeline, { values }: SourceDocument, key: string): TreeNode {

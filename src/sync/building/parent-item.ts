@@ -2,10 +2,10 @@
 import { hash } from 'node:crypto';
 import { messageOf } from '../../definitions/errors.js';
 import { shareTurn } from '../../processes/turns.js';
-import { folderOfParts, type LedgerRow, type Parts, partsOf, readNamed } from '../../store/ledger.js';
+import { folderOfParts, type LedgerRow, type Parts, partsOf, readNamed, readRange } from '../../store/ledger.js';
 import type { Update } from '../changes.js';
 import { type Commit, isInIndex, NOTHING_BUILT, orphanCommit, type RowUpdate, removalCommit } from '../commit.js';
-import { errorAbout } from '../job.js';
+import { errorAbout, warningAbout } from '../job.js';
 import type { ItemMeter } from '../progress-meter.js';
 import { SAS_TOKEN } from '../reading/blob-reader.js';
 import type { PartsRead, PartsReader, SourceDocument } from '../reading/reader.js';
@@ -30,14 +30,16 @@ export class ParentSync {
   private readonly slot: Slot;
   private readonly seen = new NameSet();
   private readonly before: Parts;
-  private readonly parts: Parts = { documents: 0, stale: 0, repeats: false };
+  private readonly parts: Parts = { documents: 0, skipped: 0, stale: 0, repeats: false };
   private readonly readsByName = new Map<string, boolean>();
   private folder = '';
   private ordinal = 0;
   private unchanged = 0;
   private hasFailures = false;
-  /** A document that could not be told apart may be any of those that were not seen. */
-  private hasUnknown = false;
+  /** The place of a document that could not be read. It may be any of those that were not seen. */
+  private unreadable?: string;
+  /** By key, the name of the last deletion marker that follows a document with that key. */
+  private readonly markers = new Map<string, string>();
   private underWay = 0;
   private onIdle?: () => void;
 
@@ -74,7 +76,8 @@ export class ParentSync {
       if (await this.readAll(read)) await shop.add(await this.closeRow(parent, read.outcome()));
     } catch (error) {
       const failed = builder.failed({ ...slot, row: (parent as LedgerRow | undefined) ?? row }, messageOf(error));
-      await shop.add(vanishedCommit(error, slot) ?? failed);
+      // A database that cannot be read is not one failed document, which the job might tolerate.
+      await shop.add(vanishedCommit(error, slot) ?? (this.reader.isWholeSource ? { ...failed, counts: {} } : failed));
     }
   }
 
@@ -133,6 +136,7 @@ export class ParentSync {
       if (row?.state === 'indexed') this.before.documents--;
       const slot = { folder, name, fingerprint: '', row, subject };
       if (document.deleted) {
+        if (name !== key) this.markers.set(key, name);
         if (row?.content !== DELETED) await shop.add(shop.builder.deleted(slot, DELETED));
         continue;
       }
@@ -168,7 +172,7 @@ export class ParentSync {
       }
       return { document, key, name, subject: `${path}, ${document.place ?? `key ${key}`}` };
     } catch (error) {
-      this.hasUnknown = true;
+      if (document.error !== undefined) this.unreadable ??= document.place;
       const problem = errorAbout(`${path}, ${document.place ?? `record ${ordinal}`}`, messageOf(error));
       return { untouched: true, counts: { failed: 1 }, problems: [problem] };
     }
@@ -188,14 +192,17 @@ export class ParentSync {
   }
 
   private keep(row: LedgerRow): void {
-    if (row.state !== 'indexed') return;
-    this.unchanged++;
-    this.parts.documents++;
-    if (this.shop.freshness.isStale(row)) this.parts.stale++;
+    if (row.state === 'indexed') {
+      this.unchanged++;
+      this.parts.documents++;
+    }
+    if (row.skipReason !== null) this.parts.skipped++;
+    if (this.shop.freshness.countsAsStale(row)) this.parts.stale++;
   }
 
   private finish(commit: Commit): Promise<void> {
     if ('row' in commit && commit.row.state === 'indexed') this.parts.documents++;
+    if (commit.counts?.skipped) this.parts.skipped++;
     if (commit.counts?.failed) this.hasFailures = true;
     return this.shop.addDocument(commit);
   }
@@ -204,13 +211,19 @@ export class ParentSync {
     const { shop, slot, parts, before, hasFailures } = this;
     const { complete, mark, gone } = outcome;
     if (slot.row?.state === 'parent' && (complete || before.repeats || slot.row.fingerprint === '')) {
-      await this.settleUnseen(complete && !this.hasUnknown, !!gone);
+      const seenCount = parts.documents;
+      await this.settleUnseen(complete && this.unreadable === undefined, !!gone);
+      if (complete && parts.documents > seenCount) {
+        const message = `${parts.documents - seenCount} of its earlier documents were not found, and are kept until ${this.unreadable} can be read`;
+        shop.job.note({ problems: [warningAbout(slot.subject, message)] });
+      }
     } else if (!complete) {
       // What was not read is as it was.
       this.unchanged += before.documents;
       parts.documents += before.documents;
       parts.stale += slot.row && shop.freshness.isStale(slot.row) ? before.documents : before.stale;
     }
+    await this.removeMarked();
     const counts = { unchanged: this.unchanged, stale: parts.stale };
     if (hasFailures) return { untouched: true, counts };
     const row = {
@@ -219,6 +232,19 @@ export class ParentSync {
       parts: JSON.stringify({ ...parts, mark }),
     };
     return { folder: slot.folder, row, counts };
+  }
+
+  /** A deletion marker outranks the documents before it that have its key. */
+  private async removeMarked(): Promise<void> {
+    const { shop, folder, markers } = this;
+    if (markers.size > 0) await shop.committer.flush();
+    for (const [key, name] of markers) {
+      const rows = await shop.job.store.read((sql) => readRange(sql, shop.job.pipeline, folder, key, name));
+      for (const row of rows.filter(({ state }) => state === 'indexed')) {
+        this.parts.documents--;
+        await shop.add(removalCommit(row));
+      }
+    }
   }
 
   /** `areGone`: the source does not have them. `areDeleted`: it says so itself. */

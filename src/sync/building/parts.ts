@@ -3,7 +3,9 @@ import { GONE, type Removal } from '../changes.js';
 import { orphanCommit, removalCommit } from '../commit.js';
 import type { Workshop } from './workshop.js';
 
-export async function* partRowsOf({ job }: Workshop, parent: LedgerRow): AsyncIterable<LedgerRow> {
+type Sink = Pick<Workshop, 'job' | 'add'>;
+
+export async function* partRowsOf({ job }: Sink, parent: LedgerRow): AsyncIterable<LedgerRow> {
   const folder = folderOfParts(parent.id);
   for (let after: string | undefined = ''; after !== undefined; ) {
     const from: string = after;
@@ -14,14 +16,13 @@ export async function* partRowsOf({ job }: Workshop, parent: LedgerRow): AsyncIt
 }
 
 /** Does nothing for a row that is not a parent's. */
-export async function removeParts(shop: Workshop, row: LedgerRow | undefined): Promise<void> {
+export async function removeParts(shop: Sink, row: LedgerRow | undefined): Promise<void> {
   if (row?.state !== 'parent') return;
   for await (const part of partRowsOf(shop, row)) await shop.add(removalCommit(part));
 }
 
 /** For an item that the source no longer has. */
-export async function settleRemoval(shop: Workshop, { folder, row }: Removal): Promise<void> {
-  const { keepsOrphans } = shop.freshness;
+export async function settleRemoval(shop: Sink, { folder, row }: Removal, keepsOrphans: boolean): Promise<void> {
   if (row.state !== 'parent') return shop.add(keepsOrphans ? orphanCommit(folder, row) : removalCommit(row));
   // Should the run stop here and the item come back, it is read again.
   const unfinished = { ...row, fingerprint: '', definition: '', error: null };

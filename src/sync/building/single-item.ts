@@ -2,8 +2,9 @@ import { hasCode, messageOf } from '../../definitions/errors.js';
 import type { Update } from '../changes.js';
 import type { Commit } from '../commit.js';
 import { skippedOutcome } from '../job.js';
+import type { Pipeline } from '../pipeline.js';
 import type { ItemMeter } from '../progress-meter.js';
-import type { SingleReader } from '../reading/reader.js';
+import type { SingleReader, SourceDocument } from '../reading/reader.js';
 import type { DocumentBuilder, Slot } from './document-builder.js';
 
 export function slotOf({ item: { folder, name, fingerprint, path }, row }: Update): Slot {
@@ -14,6 +15,15 @@ export function slotOf({ item: { folder, name, fingerprint, path }, row }: Updat
 export function vanishedCommit(error: unknown, { subject }: Slot): Commit | undefined {
   if (!hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
   return { ...skippedOutcome(subject, 'it was moved or deleted during the run'), untouched: true };
+}
+
+/** A deleted document need not have what its key is made of. */
+function keyIfAny(pipeline: Pipeline, { values }: SourceDocument): string | null {
+  try {
+    return pipeline.mapFields(values);
+  } catch {
+    return null;
+  }
 }
 
 /** Takes an item that is one document to its commit. Unless it `isLate`, a slow one may give undefined instead. */
@@ -43,7 +53,7 @@ export async function buildSingle(
     const document = await opened.parse(isLate);
     if (!document) return undefined;
     if ('skipReason' in document) return builder.skipped(slot, content, document.skipReason);
-    if (document.deleted) return builder.deleted(slot, content);
+    if (document.deleted) return builder.deleted(slot, content, keyIfAny(pipeline, document));
     const key = pipeline.mapFields(document.values);
     return await builder.build(slot, document, key, content, (advance) =>
       meter.enriching(advance, document.characters ?? 0),

@@ -54,7 +54,7 @@ export class Workshop {
       tallies,
       signal: limits ? AbortSignal.any([signal, limits.signal]) : signal,
     });
-    this.builder = new DocumentBuilder({ pipeline, freshness, executor, warnings: this.warnings, isRehearsal, signal });
+    this.builder = new DocumentBuilder({ pipeline, freshness, executor, warnings: this.warnings, signal });
     this.committer = new Committer(job, results, stop);
     this.freshness = freshness;
     const loads = pipeline.plan.map(({ runner }) => ('run' in runner ? 2 * runner.batchSize * runner.parallelism : 0));

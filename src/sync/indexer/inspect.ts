@@ -69,7 +69,9 @@ export async function inspect(
       skill: writer,
     })),
   ];
-  const warnings = [...new Set([...(document.warnings ?? []), ...enrichment.warnings])];
+  if (document.deleted) entries = [];
+  const deletion = document.deleted ? ['the source marks this document as deleted'] : [];
+  const warnings = [...deletion, ...new Set([...(document.warnings ?? []), ...enrichment.warnings])];
   return { key, tree, calls, skills, entries, warnings, error: enrichment.error };
 }
 

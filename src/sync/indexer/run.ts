@@ -7,6 +7,7 @@ import { openSource } from '../../sources/registry.js';
 import { listGenerations } from '../../store/generations.js';
 import { findOtherWriter, type JobTarget } from '../../store/jobs.js';
 import { readSkillResets } from '../../store/resets.js';
+import { setDefinitionsFolder } from '../../store/sources.js';
 import type { Store } from '../../store/store.js';
 import { FailureLimits } from '../building/failure-limits.js';
 import { type Job, warningAbout } from '../job.js';
@@ -17,6 +18,7 @@ import { Rehearsal } from '../rehearsal.js';
 import { type JobControls, runJob } from '../run-job.js';
 import { syncSources } from '../sync-sources.js';
 import { Toolkit, type ToolkitSettings } from '../toolkit.js';
+import { adviseOn } from './advice.js';
 import { feedOf } from './feed.js';
 
 const FILES_PER_BATCH = 10;
@@ -87,6 +89,7 @@ async function sync(
     dataSource.container.query,
     dataSource.dataDeletionDetectionPolicy,
     destinationOf(definition, sourceSettings),
+    indexer.parameters.configuration.indexStorageMetadataOnlyForOversizedDocuments && settings.maxFileBytes,
   ];
   const compiled = await compilePipeline(definition, toolkit.planSettings(resets), surroundings);
   const pipeline = { ...compiled, indexes: compiled.indexes.map((index) => withRecordedModels(index, generations)) };
@@ -96,6 +99,7 @@ async function sync(
   job.note({ problems: settings.warnings.map(({ id, message }) => warningAbout(id, message)) });
   job.note({ problems: notices.map((notice) => warningAbout(job.name, notice)) });
   job.toleratesFailures = true;
+  await job.commit((sql) => setDefinitionsFolder(sql, job.pipeline, settings.baseFolder));
 
   const opened = await openSource(dataSource, indexer.parameters.configuration, sourceSettings);
   try {
@@ -113,6 +117,7 @@ async function sync(
       onProgress: settings.onProgress,
       signal: toolkit.signal,
       stop: toolkit.stop,
+      afterChanges: () => adviseOn(job, definition),
     });
   } finally {
     await opened.close();

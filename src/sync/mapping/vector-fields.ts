@@ -30,7 +30,7 @@ export function withVectorModels(
   const fields = index.fields.map((field) => {
     if (!isVectorField(field)) return field;
     const paths = mappings.filter(({ name }) => equalButForCase(name, field.name)).flatMap(pathsRead);
-    const steps = plan.filter((step) => step.runner.vectors && paths.some((path) => writes(step, path)));
+    const steps = plan.filter((step) => paths.some((path) => writes(step, path))).flatMap(embeddersBehind);
     const spaces = new Set(steps.map(({ runner }) => runner.vectors?.space));
     if (spaces.size > 1) {
       const names = steps.map(({ name }) => `"${name}"`).join(' and ');
@@ -44,6 +44,14 @@ export function withVectorModels(
     return model ? { ...field, model } : { ...field, space };
   });
   return { ...index, fields };
+}
+
+/** A light skill, such as Shaper, can only pass on the vectors of those that it needs. */
+function embeddersBehind(step: Step): Step[] {
+  if (step.runner.vectors) return [step];
+  const found = step.costly ? [] : step.needs.flatMap(embeddersBehind);
+  // Of several models, one may be for another member of its output.
+  return new Set(found.map(({ runner }) => runner.vectors?.space)).size > 1 ? [] : found;
 }
 
 /** A vector field that this pipeline's skills do not fill keeps the model that another's gave it. */

@@ -53,7 +53,7 @@ function isFlagged(metadata: Metadata, flag: string): boolean {
 
 async function openSingle(settings: BlobSettings, item: SourceItem, metadata: Metadata): Promise<OpenedItem> {
   const { source, configuration, isRead, deletion, cracker, maxFileBytes } = settings;
-  if (deletion.marks(metadata)) return { content: 'deleted', parse: async () => ({ values: {}, deleted: true }) };
+  if (deletion.marks(metadata)) return { content: 'deleted', parse: async () => ({ values: metadata, deleted: true }) };
   const isOversized = item.size > maxFileBytes && !!configuration.indexStorageMetadataOnlyForOversizedDocuments;
   const parses =
     !isOversized &&

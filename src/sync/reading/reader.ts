@@ -34,6 +34,8 @@ export interface PartsRead {
 
 /** For items that hold many. */
 export interface PartsReader {
+  /** The item is all that the source has. */
+  isWholeSource?: boolean;
   /** Whether anything reads this child of `/document`. */
   isRead(name: string): boolean;
   read(item: SourceItem, since: string | undefined): Promise<PartsRead | Skip>;

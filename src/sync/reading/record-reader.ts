@@ -21,6 +21,7 @@ export function sourceOfRecords({ root }: RecordSource): Source {
 
 export function recordReader(source: RecordSource, isRead: PartsReader['isRead'], deletion: SoftDeletion): PartsReader {
   return {
+    isWholeSource: true,
     isRead,
     async read(_item, since) {
       const read = source.read(since);

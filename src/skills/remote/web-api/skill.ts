@@ -3,7 +3,6 @@ import { ANY_NAME, optional } from '../../../definitions/skill.js';
 import type { Skill } from '../../services.js';
 import { CALL_PARAMETERS, endpointUrl } from '../parameters.js';
 import { failureOf } from '../results.js';
-import { addressWithoutSecrets, withoutSecrets } from '../secrets.js';
 import { tokenSourceOf } from '../sign-in.js';
 import { Caller } from './caller.js';
 
@@ -27,7 +26,8 @@ export const webApiSkill: Skill<z.output<typeof parametersSchema>> = {
     const caller = new Caller({ url: uri.href, method, headers, timeoutMs, batchSize, parallelism, outputs });
     const token = tokenSourceOf(parameters, services);
     return {
-      identity: [addressWithoutSecrets(uri), method, withoutSecrets(Object.entries(headers)).sort(), outputs],
+      // What looks like a key, such as `code`, may as well choose the answer. Only a digest of this is stored.
+      identity: [uri.href, method, headers, outputs],
       outside: 'web',
       batchSize,
       parallelism: parallelism * DEPTH,
