@@ -44,7 +44,7 @@ export class Enrichment {
   invocationsOf(step: Step): Invocation[] {
     const warn = this.warnerFor(step.name);
     const invocations: Invocation[] = [];
-    const contexts = this.tree.match(step.context, warn);
+    const contexts = step.context.length === 0 ? [this.tree] : this.tree.match(step.context, warn);
     if (!contexts) warn(`not run, as its context ${formatPath(step.context)} is missing`);
     for (const context of contexts ?? []) {
       const inputs = step.readInputs(context, warn);

@@ -22,7 +22,8 @@ export function resultKeyOf(step: Step, inputs: SkillValues): string {
 /** Runs a plan over documents' trees. Documents share calls, and skills that do not need each other run at once. */
 export class Executor {
   private readonly batchers = new Map<Step, Batcher>();
-  private readonly isInstant: boolean;
+  /** No skill has anything to wait for. */
+  readonly isInstant: boolean;
 
   constructor(protected readonly settings: ExecutorSettings) {
     const { plan, cache, tallies, signal } = settings;

@@ -54,6 +54,13 @@ export function loadOf(commit: Commit): number {
   return Math.max(1, countEntriesOf(built) + built.projections.length, characters / CHARACTERS_PER_LOAD);
 }
 
+/** Without what only the job's record needs, so that there is less to copy to another thread. */
+export function writesOf(commit: Commit): Commit {
+  if (!('row' in commit)) return commit;
+  const { folder, row, built, resultKeys } = commit;
+  return resultKeys?.length ? { folder, row, built, resultKeys } : { folder, row, built };
+}
+
 export function removalCommit(row: LedgerRow): Commit {
   return { removed: row.id, counts: { deleted: isInIndex(row) ? 1 : 0 } };
 }
@@ -75,7 +82,8 @@ export async function applyCommits(sql: Sql, job: JobNames, commits: readonly Co
   const updates = commits.filter((commit) => 'row' in commit);
   const known = updates.flatMap(({ row, built }) => (built && row.id !== undefined ? [row.id] : []));
   let nextId = await reserveIds(sql, 'item', updates.filter(({ row }) => row.id === undefined).length);
-  const rows = updates.map(({ folder, row }): [string, LedgerRow] => [folder, { ...row, id: row.id ?? nextId++ }]);
+  for (const { row } of updates) row.id ??= nextId++;
+  const rows = updates.map(({ folder, row }): [string, LedgerRow] => [folder, row as LedgerRow]);
   const built = updates.flatMap(({ built }, at): [LedgerRow, Built][] => (built ? [[rows[at][1], built]] : []));
 
   await saveRows(sql, pipeline, rows);
@@ -91,11 +99,13 @@ export async function applyCommits(sql: Sql, job: JobNames, commits: readonly Co
   await replaceProjections(sql, pipeline, [...removed, ...known], new Map(projected));
 
   const orphaned = rows.flatMap(([, { id, state }]) => (state === 'orphan' ? [id] : []));
+  const generationLists = [...new Set(built.map(([row]) => row.generations))];
   for (const generation of await listGenerations(sql)) {
     // New entries go to the row's own generations. What has none any more leaves them all.
     const entriesByItem = new Map<number, Entry[]>(removed.map((id) => [id, []]));
+    const positions = new Map(generationLists.map((list) => [list, generationsIn(list).indexOf(generation.id)]));
     for (const [{ id, generations }, { entries }] of built) {
-      const position = generationsIn(generations).indexOf(generation.id);
+      const position = positions.get(generations) as number;
       if (position >= 0 || entries.length === 0) entriesByItem.set(id, entries[position] ?? []);
     }
     if (entriesByItem.size + orphaned.length === 0) continue;

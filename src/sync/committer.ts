@@ -1,6 +1,6 @@
 import type { ResultCache } from '../enrich/cache.js';
 import { type Batch, writeBatch } from './batch.js';
-import { type Commit, loadOf } from './commit.js';
+import { type Commit, loadOf, writesOf } from './commit.js';
 import type { Job } from './job.js';
 import { WriterThread } from './writer-thread.js';
 
@@ -33,13 +33,13 @@ export class Committer {
     this.timer = setInterval(() => this.isSaving || this.flush().catch(onFailure), INTERVAL_MS);
   }
 
-  /** Resolves at once, unless a full load is waiting for the one before it to be saved. */
-  async add(commit: Commit): Promise<void> {
+  /** Gives a promise to wait for only when a full load is ready. */
+  add(commit: Commit): Promise<void> | undefined {
     this.waiting.push(commit);
     this.load += loadOf(commit);
-    if (this.load < FULL_LOAD && (this.thread || this.isSaving || this.load < HEAVY_LOAD)) return;
+    if (this.load < FULL_LOAD && (this.thread || this.isSaving || this.load < HEAVY_LOAD)) return undefined;
     this.flush().catch(this.onFailure);
-    await this.started;
+    return this.started;
   }
 
   flush(): Promise<void> {
@@ -62,7 +62,10 @@ export class Committer {
     this.isSaving = true;
     const names = { id: job.id, pipeline: job.pipeline, name: job.name };
     await cache.drain((results) =>
-      job.commitThrough((record) => this.write({ job: names, record, results, commits }, load), commits),
+      job.commitThrough(
+        (record) => this.write({ job: names, record, results, commits: commits.map(writesOf) }, load),
+        commits,
+      ),
     );
     this.isSaving = false;
     this.timer.refresh();

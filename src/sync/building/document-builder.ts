@@ -32,22 +32,26 @@ export interface BuildSettings {
 export class DocumentBuilder {
   constructor(readonly settings: BuildSettings) {}
 
-  /** Field mappings have been applied to `document`. */
-  async build(
+  /** Field mappings have been applied to `document`. It gives no promise if there is nothing to wait for. */
+  build(
     slot: Slot,
     document: SourceDocument,
     key: string,
     content: string,
     observe?: (enrichment: Enrichment) => void,
-  ): Promise<Commit> {
-    const { pipeline, executor, warnings } = this.settings;
+  ): Commit | Promise<Commit> {
+    const { pipeline, executor } = this.settings;
     const enrichment = new Enrichment(treeOf(pipeline, document, key));
-    const { resultKeys } = enrichment;
     observe?.(enrichment);
-    const pending = executor.enrich(enrichment);
-    if (pending) await pending;
+    const conclude = (): Commit => this.conclude(slot, document, key, content, enrichment);
+    return executor.enrich(enrichment)?.then(conclude) ?? conclude();
+  }
+
+  private conclude(slot: Slot, document: SourceDocument, key: string, content: string, enrichment: Enrichment): Commit {
+    const { pipeline, warnings } = this.settings;
+    const { resultKeys } = enrichment;
     if (enrichment.error !== undefined) return { ...this.failed(slot, enrichment.error), resultKeys };
-    const counts = { [isInIndex(slot.row) ? 'modified' : 'added']: 1, chunks: 0 };
+    const counts = isInIndex(slot.row) ? { modified: 1, chunks: 0 } : { added: 1, chunks: 0 };
     if (enrichment.isPartial) return { untouched: true, counts };
     try {
       const built = projectDocument(pipeline, enrichment, key, content);

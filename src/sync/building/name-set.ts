@@ -1,4 +1,5 @@
-import { hash } from 'node:crypto';
+/** Random, so that no file can be written to make its keys collide. */
+const SEEDS = [0, 0].map(() => (Math.random() * 2 ** 32) | 0);
 
 /** Remembers millions of names in 8 to 16 bytes each, as 52-bit hashes in an open-addressed table. */
 export class NameSet {
@@ -33,6 +34,13 @@ export class NameSet {
   }
 }
 
+/** Two multiplicative hashes, of 20 and 32 bits. A digest would cost more than the rest of a row's bookkeeping. */
 function codeOf(name: string): number {
-  return Number.parseInt(hash('sha1', name).slice(0, 13), 16) + 1;
+  let [high, low] = SEEDS;
+  for (let at = 0; at < name.length; at++) {
+    const code = name.charCodeAt(at);
+    high = Math.imul(high ^ (high >>> 15) ^ code, 0x85ebca6b);
+    low = Math.imul(low ^ (low >>> 13) ^ code, 0x9e3779b1);
+  }
+  return (high >>> 12) * 2 ** 32 + ((low ^ (low >>> 16)) >>> 0) + 1;
 }

@@ -147,6 +147,11 @@ export class ParentSync {
         continue;
       }
       document.characters = text.length;
+      if (shop.builder.settings.executor.isInstant) {
+        const saving = this.finish(shop.builder.build(slot, document, key, content) as Commit);
+        if (saving) await saving;
+        continue;
+      }
       this.underWay++;
       await shop.admitPart(text.length, async () => {
         try {
@@ -200,7 +205,7 @@ export class ParentSync {
     if (this.shop.freshness.countsAsStale(row)) this.parts.stale++;
   }
 
-  private finish(commit: Commit): Promise<void> {
+  private finish(commit: Commit): Promise<void> | undefined {
     if ('row' in commit && commit.row.state === 'indexed') this.parts.documents++;
     if (commit.counts?.skipped) this.parts.skipped++;
     if (commit.counts?.failed) this.hasFailures = true;

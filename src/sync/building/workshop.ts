@@ -67,13 +67,13 @@ export class Workshop {
     return this.settings.signal.aborted || this.settings.limits?.passed !== undefined;
   }
 
-  add(commit: Commit): Promise<void> {
+  add(commit: Commit): Promise<void> | undefined {
     if (commit.counts?.failed) this.settings.limits?.count(true);
     return this.committer.add(commit);
   }
 
   /** For a document that was worked on, which takes a place in a batch even if it succeeds. */
-  addDocument(commit: Commit): Promise<void> {
+  addDocument(commit: Commit): Promise<void> | undefined {
     if (!commit.counts?.failed) this.settings.limits?.count(false);
     return this.add(commit);
   }
