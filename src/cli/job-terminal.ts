@@ -27,7 +27,7 @@ export class JobTerminal {
 
   constructor(private readonly flags: ReadingFlags) {
     // V8 would otherwise let garbage grow to four times what is live.
-    setFlagsFromString('--heap-growing-percent=60');
+    setFlagsFromString('--heap-growing-percent=50');
     this.readingOptions = {
       maxFileMegabytes: flags.maxFileSize,
       parseTimeoutSeconds: flags.parseTimeout,

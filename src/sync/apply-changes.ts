@@ -6,7 +6,6 @@ import type { Update } from './changes.js';
 import type { Job } from './job.js';
 import { type ItemMeter, ProgressMeter } from './progress-meter.js';
 import { BYTES_PER_MB } from './reading/file-bytes.js';
-import type { ItemReader } from './reading/reader.js';
 import type { Survey } from './survey.js';
 import { WorkWindow } from './work-window.js';
 
@@ -17,7 +16,6 @@ const SCANS_UNDER_WAY = 8;
 const PARENTS_UNDER_WAY = 64;
 
 export interface ChangeSettings extends WorkshopSettings {
-  reader: ItemReader;
   onProgress?: (progress: Progress) => void;
 }
 

@@ -24,11 +24,12 @@ export class Committer {
   private thread?: WriterThread;
   private readonly timer: NodeJS.Timeout;
 
-  /** After `onFailure`, nothing more is saved. */
+  /** After `onFailure`, nothing more is saved. Without `hasSpareCore`, a thread would only take from the parsers. */
   constructor(
     private readonly job: Job,
     private readonly cache: ResultCache,
     private readonly onFailure: (error: unknown) => void,
+    private readonly hasSpareCore: boolean = false,
   ) {
     this.timer = setInterval(() => this.isSaving || this.flush().catch(onFailure), INTERVAL_MS);
   }
@@ -37,7 +38,8 @@ export class Committer {
   add(commit: Commit): Promise<void> | undefined {
     this.waiting.push(commit);
     this.load += loadOf(commit);
-    if (this.load < FULL_LOAD && (this.thread || this.isSaving || this.load < HEAVY_LOAD)) return undefined;
+    const startsThread = this.hasSpareCore && !this.thread && !this.isSaving;
+    if (this.load < (startsThread ? HEAVY_LOAD : FULL_LOAD)) return undefined;
     this.flush().catch(this.onFailure);
     return this.started;
   }
@@ -73,7 +75,7 @@ export class Committer {
 
   private write(batch: Batch, load: number): Promise<void> {
     const { store } = this.job;
-    if (load >= HEAVY_LOAD) this.thread ??= new WriterThread(store.address);
+    if (this.hasSpareCore && load >= HEAVY_LOAD) this.thread ??= new WriterThread(store.address);
     return this.thread?.write(batch) ?? writeBatch(store, batch);
   }
 }

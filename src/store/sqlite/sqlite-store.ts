@@ -82,7 +82,7 @@ function prepareStore(database: Driver.Database, file: string): void {
       `${file} has store format ${version}, and this release reads format ${FORMAT_VERSION}. Upgrade Gristmill.`,
     );
   }
-  database.exec('PRAGMA synchronous = FULL; PRAGMA cache_size = -48000; PRAGMA journal_size_limit = 67108864');
+  database.exec('PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864');
 }
 
 /** An exclusive transaction on an empty database is a file lock that the system drops when its holder dies. */

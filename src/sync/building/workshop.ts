@@ -9,6 +9,7 @@ import type { Freshness } from '../freshness.js';
 import type { Job } from '../job.js';
 import type { Pipeline } from '../pipeline.js';
 import { BYTES_PER_MB } from '../reading/file-bytes.js';
+import type { ItemReader } from '../reading/reader.js';
 import { WorkWindow } from '../work-window.js';
 import { DocumentBuilder } from './document-builder.js';
 import type { FailureLimits } from './failure-limits.js';
@@ -20,6 +21,7 @@ const MOST_UNDER_WAY = 20_000;
 
 export interface WorkshopSettings {
   pipeline: Pipeline;
+  reader: ItemReader;
   /** The steps whose results are cached. */
   cached: ReadonlySet<Step>;
   freshness: Freshness;
@@ -55,7 +57,7 @@ export class Workshop {
       signal: limits ? AbortSignal.any([signal, limits.signal]) : signal,
     });
     this.builder = new DocumentBuilder({ pipeline, freshness, executor, warnings: this.warnings, signal });
-    this.committer = new Committer(job, results, stop);
+    this.committer = new Committer(job, results, stop, 'read' in settings.reader);
     this.freshness = freshness;
     const loads = pipeline.plan.map(({ runner }) => ('run' in runner ? 2 * runner.batchSize * runner.parallelism : 0));
     this.appetite = Math.min(Math.max(FEWEST_UNDER_WAY, ...loads), MOST_UNDER_WAY);
