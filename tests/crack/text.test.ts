@@ -11,6 +11,7 @@ describe('plain text', () => {
     ['utf8', french, true],
     ['utf16le', french, true],
     ['utf16be', french, true],
+    ['utf16le', french, false],
     ['utf32le', french, true],
     ['cp1252', french, false],
     ['cp1250', 'Młynarz wstaje wcześnie, żeby sprawdzić rzekę i śluzę.', false],
@@ -20,6 +21,7 @@ describe('plain text', () => {
     ['cp1253', 'Ο μυλωνάς ξυπνά πολύ νωρίς για να ελέγξει το ποτάμι.', false],
     ['cp1252', `${'1,7.31,2024-01-02,SKU1\n'.repeat(500)}2,Crème brûlée,Søren Åberg`, false],
     ['utf8', `${'the miller went down to the river and the gate was open\n'.repeat(50)}café`, false],
+    ['cp874', 'คนโม่แป้งตื่นแต่เช้าเพื่อไปดูแม่น้ำและประตูน้ำ', false],
     ['shift_jis', '水車小屋の主人は毎朝早く起きて川を見に行きます。', false],
     ['euc-jp', '水車小屋の主人は毎朝早く起きて川を見に行きます。', false],
     ['euc-kr', '방앗간 주인은 매일 아침 일찍 일어나 강을 살펴봅니다.', false],
@@ -27,10 +29,6 @@ describe('plain text', () => {
     ['big5', '磨坊主人每天很早起床去檢查河水和閘門。', false],
   ] as const)('is read from %s: %s, byte order mark %s', async (encoding, text, addBOM) => {
     expect(await textOf('NOTE.TXT', iconv.encode(text.replaceAll('\n', '\r\n'), encoding, { addBOM }))).toBe(text);
-  });
-
-  test('in UTF-16 without a mark is refused by name', async () => {
-    await expect(textOf('a.txt', iconv.encode(french, 'utf16le'))).rejects.toThrow('no byte order mark');
   });
 
   test('has its encoding judged by all of it', async () => {

@@ -132,7 +132,7 @@ describe('encodings', () => {
     ['windows-1251', 'Мельник встаёт рано, чтобы посмотреть на реку'],
     ['shift_jis', '粉屋は朝早く起きて、川を見に行きます'],
     ['windows-1252', 'Zoë Åström'],
-    ['windows-1250', 'Młynarz wstaje wcześnie, żeby sprawdzić rzekę i śluzę.'],
+    ['windows-1250', 'Łódź Wałęsa'],
     ['utf-8', 'Mühle 😀'],
   ])('%s is noticed however late it shows', async (encoding, text) => {
     const documents = await documentsOf(CSV, iconv.encode(`a,b\n${filler}x,"${text}"\n`, encoding));
@@ -141,7 +141,7 @@ describe('encodings', () => {
 
   test('a guess from a few characters is a warning', async () => {
     const [{ warnings }] = await documentsOf(CSV, Buffer.from('name\nMüller', 'latin1'));
-    expect(warnings).toEqual([expect.stringContaining('read as ISO-8859-1')]);
+    expect(warnings).toEqual([expect.stringContaining('read as Windows-1252')]);
   });
 
   test('a change of encoding is a warning on the rows that it spoils', async () => {

@@ -1,13 +1,13 @@
 // The default pipeline with the real models, on real documents and a public test collection.
-import { readFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { readFileSync, realpathSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Gristmill } from '../../src/index.js';
 import { ENGLISH_MODEL, MULTILINGUAL_MODEL } from '../../src/models/defaults.js';
 import { temporaryFolder } from '../models/support.js';
 import { Workbench } from '../sync/workbench.js';
 
-const samples = resolve(process.env.GRISTMILL_SAMPLES ?? '../shared/samples');
+const samples = realpathSync(process.env.GRISTMILL_SAMPLES ?? '../shared/samples');
 const documents = join(samples, 'documents');
 const cranfield = join(samples, 'retrieval/cranfield');
 

@@ -1,13 +1,13 @@
 import { isAscii } from 'node:buffer';
 import iconv from 'iconv-lite';
-import { chooseEncoding } from '../decode.js';
+import { chooseEncoding, EVIDENCE_BYTES } from '../decode.js';
 import { isText } from '../detect.js';
 import { withUnixLineEnds } from '../line-ends.js';
 import { asBuffer } from '../signatures.js';
 
 const PIECE_BYTES = 2 ** 16;
-/** How much the detector sees, from the first piece that is not ASCII. */
-const MOST_LOOKAHEAD_BYTES = 2 ** 18;
+/** How far to look, from the first byte that is not ASCII, for more of them. */
+const MOST_LOOKAHEAD_BYTES = 2 ** 22;
 
 export interface DecodingOptions {
   /** Default: detected. */
@@ -39,11 +39,11 @@ async function* cutSmall(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Buff
 async function* decoding(pieces: AsyncIterable<Buffer>, { encoding, warn }: DecodingOptions): AsyncGenerator<string> {
   let decoder: ReturnType<typeof iconv.getDecoder> | undefined;
   const waiting: Buffer[] = [];
-  let waitingBytes = 0;
+  let [waitingBytes, evidenceBytes] = [0, 0];
 
-  function decodeWaiting(isWhole: boolean): string {
+  function decodeWaiting(): string {
     const bytes = Buffer.concat(waiting.splice(0));
-    const choice = chooseEncoding(isWhole ? bytes : withoutLastCharacter(bytes), encoding);
+    const choice = chooseEncoding(bytes, encoding);
     for (const warning of choice.warnings) warn(warning);
     decoder = iconv.getDecoder(choice.encoding);
     return decoder.write(bytes);
@@ -55,17 +55,10 @@ async function* decoding(pieces: AsyncIterable<Buffer>, { encoding, warn }: Deco
     else {
       waiting.push(piece);
       waitingBytes += piece.length;
-      if (waitingBytes >= MOST_LOOKAHEAD_BYTES) yield decodeWaiting(false);
+      for (const byte of piece) evidenceBytes += byte >> 7;
+      if (evidenceBytes >= EVIDENCE_BYTES || waitingBytes >= MOST_LOOKAHEAD_BYTES) yield decodeWaiting();
     }
   }
-  if (waiting.length > 0) yield decodeWaiting(true);
+  if (waiting.length > 0) yield decodeWaiting();
   yield decoder?.end() ?? '';
-}
-
-/** A piece may end within a character of UTF-8. */
-function withoutLastCharacter(bytes: Buffer): Buffer {
-  return bytes.subarray(
-    0,
-    bytes.findLastIndex((byte) => byte >> 6 !== 2),
-  );
 }
