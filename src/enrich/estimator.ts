@@ -1,8 +1,7 @@
 import type { SkillResult } from '../definitions/skill.js';
 import type { Enrichment } from './enrichment.js';
 import { Executor, resultKeyOf } from './executor.js';
-import { equalButForCase, passesThrough } from './path.js';
-import type { Step } from './planner.js';
+import { feeds, type Step } from './planner.js';
 
 /** Counts the calls that a run would make. It runs light skills, reads the cache, and calls no other. */
 export class Estimator extends Executor {
@@ -23,9 +22,7 @@ export class Estimator extends Executor {
 
   /** One call for each context node, or for the document where those nodes are yet to be made. */
   private guess(step: Step, awaited: readonly Step[], { tree }: Enrichment): void {
-    const isContextUnknown = awaited.some(({ context, outputs }) =>
-      outputs.some(({ target }) => passesThrough(step.context, [...context, target], equalButForCase)),
-    );
+    const isContextUnknown = awaited.some((needed) => feeds(needed, step.context));
     const tally = this.settings.tallies[step.name];
     tally.ran += Math.max(isContextUnknown ? 1 : 0, tree.match(step.context, () => {})?.length ?? 0);
     tally.estimated = true;

@@ -1,9 +1,10 @@
 import { digestOf } from '../definitions/digest.js';
 import { GristmillError, messageOf } from '../definitions/errors.js';
+import type { SkillTally } from '../definitions/job.js';
 import { ANY_NAME, type InputSpec, type SkillRunner, type SkillType, type SkillValues } from '../definitions/skill.js';
 import { parametersOf, type SkillDefinition } from '../definitions/skillset.js';
 import { compileInputs, type Reader } from './inputs.js';
-import type { Path } from './path.js';
+import { equalButForCase, type Path, passesThrough } from './path.js';
 import { graphOf, type SkillNode } from './skill-graph.js';
 
 /** One skill of a skillset, ready to run. */
@@ -21,6 +22,15 @@ export interface Step {
   wiring: string;
   /** The steps whose outputs this one reads. */
   needs: Step[];
+}
+
+/** Whether reading `path` may pass through one of the step's outputs. */
+export function feeds({ context, outputs }: Step, path: Path): boolean {
+  return outputs.some(({ target }) => passesThrough(path, [...context, target], equalButForCase));
+}
+
+export function emptyTallies(plan: readonly Step[]): Record<string, SkillTally> {
+  return Object.fromEntries(plan.map(({ name }) => [name, { ran: 0, cached: 0, seconds: 0 }]));
 }
 
 export interface PlanSettings<Services> {

@@ -24,12 +24,11 @@ export interface RunOptions extends DefinitionOptions, ReadingOptions {
   azureCredential?: AzureCredential;
 }
 
-export interface ResetOptions extends Omit<DefinitionOptions, 'skills'>, JobControls {
+export interface ResetOptions extends DefinitionOptions, JobControls {
   /** Keys, as the index has them. */
   documents?: ResetScope['documents'];
   /** The skills that depend on these are reset too. */
   skillNames?: ResetScope['skills'];
-  skills?: DefinitionOptions['skills'];
 }
 
 /** The sum of the jobs, one for each indexer, with the `id` and `index` of the last. */

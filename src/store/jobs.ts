@@ -14,7 +14,11 @@ const INDEXER_PREFIX = 'indexer.';
 
 /** The name under which the ledger, the jobs and the lock are kept. No index has a dot in its name. */
 export function pipelineOf({ index, indexer }: JobTarget): string {
-  return indexer === undefined ? index : INDEXER_PREFIX + indexer;
+  return indexer === undefined ? index : pipelineOfIndexer(indexer);
+}
+
+export function pipelineOfIndexer(indexer: string): string {
+  return INDEXER_PREFIX + indexer;
 }
 
 export function indexerOf(pipeline: string): string | undefined {

@@ -1,3 +1,4 @@
+import { emptyTallies } from '../enrich/planner.js';
 import type { Source } from '../sources/source.js';
 import type { Generation } from '../store/generations.js';
 import type { ChangeSettings } from './apply-changes.js';
@@ -18,7 +19,7 @@ export interface SyncSettings extends Omit<ChangeSettings, 'freshness'> {
 /** Brings a pipeline's indexes in step with some of its sources, none of which lies within another. */
 export async function syncSources(job: Job, sources: readonly Source[], settings: SyncSettings): Promise<void> {
   const { pipeline, alsoCurrent, keepsStale = false, keepsOrphans = false, limits, signal } = settings;
-  job.skills = Object.fromEntries(pipeline.plan.map(({ name }) => [name, { ran: 0, cached: 0, seconds: 0 }]));
+  job.skills = emptyTallies(pipeline.plan);
   const generations: (Generation | undefined)[] = [];
   await job.commit(async (sql) => {
     for (const index of pipeline.indexes) generations.push(await prepareGeneration(sql, index));

@@ -7,6 +7,7 @@ import type { PipelineDefinition } from '../../definitions/pipeline.js';
 import { Enrichment, type SkillCall } from '../../enrich/enrichment.js';
 import { Executor } from '../../enrich/executor.js';
 import { formatPath } from '../../enrich/path.js';
+import { emptyTallies } from '../../enrich/planner.js';
 import type { FileSource, Source, SourceItem } from '../../sources/source.js';
 import { projectDocument, treeOf } from '../building/document-builder.js';
 import { compilePipeline } from '../pipeline.js';
@@ -48,7 +49,7 @@ export async function inspect(
 
   const calls: SkillCall[] = [];
   const enrichment = new Enrichment(treeOf(pipeline, document, key), calls);
-  const skills = Object.fromEntries(pipeline.plan.map(({ name }) => [name, { ran: 0, cached: 0, seconds: 0 }]));
+  const skills = emptyTallies(pipeline.plan);
   await new Executor({ plan: pipeline.plan, tallies: skills, signal: toolkit.signal }).enrich(enrichment);
   let entries: Inspection['entries'] = [];
   try {

@@ -3,7 +3,7 @@ import { GristmillError } from '../../definitions/errors.js';
 import type { JobReport, Problem } from '../../definitions/job.js';
 import { ResultCache } from '../../enrich/cache.js';
 import { findIndexesOf } from '../../store/entries.js';
-import { indexerOf, pipelineOf } from '../../store/jobs.js';
+import { indexerOf, pipelineOfIndexer } from '../../store/jobs.js';
 import { countRows, listFolders, listOrphans, readFolder } from '../../store/ledger.js';
 import { listPipelinesAt, setDefinitionsFolder } from '../../store/sources.js';
 import type { Store } from '../../store/store.js';
@@ -36,13 +36,13 @@ export async function retireAbsent(
 }
 
 export async function removeIndexer(store: Store, indexer: string, controls: JobControls): Promise<JobReport> {
-  const folders = await store.read((sql) => listFolders(sql, pipelineOf({ index: '', indexer })));
+  const folders = await store.read((sql) => listFolders(sql, pipelineOfIndexer(indexer)));
   if (folders.length === 0) throw new GristmillError('notFound', `No index has documents of an indexer "${indexer}"`);
   return retire(store, indexer, false, controls);
 }
 
 async function retire(store: Store, indexer: string, keepsOrphans: boolean, controls: JobControls): Promise<JobReport> {
-  const pipeline = pipelineOf({ index: '', indexer });
+  const pipeline = pipelineOfIndexer(indexer);
   const [index = ''] = await store.read((sql) => findIndexesOf(sql, pipeline, []));
   return runJob(store, { index, indexer }, controls, async (job) => {
     // A failure to save is thrown by `close` too.

@@ -3,8 +3,8 @@ import { type IndexDefinition, isVectorField } from '../../definitions/index-def
 import { outputTargetOf } from '../../definitions/indexer.js';
 import type { PipelineDefinition } from '../../definitions/pipeline.js';
 import { pathsRead } from '../../enrich/inputs.js';
-import { equalButForCase, type Path, passesThrough } from '../../enrich/path.js';
-import type { Step } from '../../enrich/planner.js';
+import { equalButForCase } from '../../enrich/path.js';
+import { feeds, type Step } from '../../enrich/planner.js';
 import type { Generation } from '../../store/generations.js';
 
 /** Of vectors that a skill passes on from elsewhere. */
@@ -25,12 +25,10 @@ export function withVectorModels(
       one.targetIndexName === index.name ? one.mappings : [],
     ),
   ];
-  const writes = ({ context, outputs }: Step, path: Path): boolean =>
-    outputs.some(({ target }) => passesThrough(path, [...context, target], equalButForCase));
   const fields = index.fields.map((field) => {
     if (!isVectorField(field)) return field;
     const paths = mappings.filter(({ name }) => equalButForCase(name, field.name)).flatMap(pathsRead);
-    const steps = plan.filter((step) => paths.some((path) => writes(step, path))).flatMap(embeddersBehind);
+    const steps = plan.filter((step) => paths.some((path) => feeds(step, path))).flatMap(embeddersBehind);
     const spaces = new Set(steps.map(({ runner }) => runner.vectors?.space));
     if (spaces.size > 1) {
       const names = steps.map(({ name }) => `"${name}"`).join(' and ');
